@@ -1,0 +1,1 @@
+"""Choose manufacturing and enterprise software from knowledge meshes kept as RDF."""

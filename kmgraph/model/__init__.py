@@ -1,0 +1,1 @@
+"""Meshes, targets and scorecards as plain values. May import `numeric` and `errors`."""
