@@ -1,0 +1,73 @@
+"""Plain loops that numba compiles when there is enough work to repay loading it."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+INTERPRETED_STEPS = 200_000
+"""The loop steps that Python runs in about the time it takes to load numba."""
+
+_lock = threading.Lock()
+_unregistered: list[Callable[..., Any]] = []
+
+
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """Let kernels call `function`, which stays an ordinary Python function too.
+
+    Keep it in the file of the kernels that call it: numba renews a cached kernel only when that
+    kernel's own file changes.
+    """
+    _unregistered.append(function)
+    return function
+
+
+class Kernel(Generic[P, R]):
+    """A loop that can run as it is written, or compiled and without the interpreter lock.
+
+    `reorder_sums` lets the compiler add terms in any order, which vectorising a sum requires.
+    """
+
+    def __init__(self, loop: Callable[P, R], *, reorder_sums: bool = False) -> None:
+        self._loop = loop
+        self._reorder_sums = reorder_sums
+        self._compiled: Callable[P, R] | None = None
+
+    def sized(self, steps: float) -> Callable[P, R]:
+        """Return the quicker form for a job of so many loop steps."""
+        return self._loop if steps <= INTERPRETED_STEPS else self.compiled()
+
+    def compiled(self) -> Callable[P, R]:
+        """Return the compiled form, cached on disk wherever numba finds a place to write."""
+        with _lock:
+            if self._compiled is None:
+                self._compiled = self._compile()
+            return self._compiled
+
+    def _compile(self) -> Callable[P, R]:
+        numba: Any = __import__("numba.extending")
+        while _unregistered:
+            numba.extending.register_jitable(error_model="numpy", forceinline=True)(
+                _unregistered.pop()
+            )
+        options = {
+            "nogil": True,
+            "error_model": "numpy",
+            "fastmath": {"reassoc"} if self._reorder_sums else False,
+        }
+        uncached: Callable[P, R] = numba.njit(**options)(self._loop)
+        try:
+            cached: Callable[P, R] = numba.njit(cache=True, **options)(self._loop)
+        except RuntimeError:  # No folder for the cache can be written.
+            return uncached
+
+        def run(*args: P.args, **kwargs: P.kwargs) -> R:
+            try:
+                return cached(*args, **kwargs)
+            except OSError:  # The loops touch no file, so the cache failed, before they began.
+                self._compiled = uncached
+                return uncached(*args, **kwargs)
+
+        return run

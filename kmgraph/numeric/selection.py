@@ -1,0 +1,186 @@
+"""How well each mesh answers a target, and the order that follows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmgraph.errors import InputError
+from kmgraph.numeric import arrays
+from kmgraph.numeric.arrays import NOISE, Flags, Floats, Indices
+from kmgraph.numeric.occurrences import Occurrences
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Two measures in [0, 1] for each mesh. `fit` marks down an excess; `coverage` does not."""
+
+    fit: Floats
+    coverage: Floats
+
+
+def score(
+    occurrences: Occurrences,
+    function: ArrayLike,
+    level: ArrayLike,
+    *,
+    layer: ArrayLike | None = None,
+    weight: ArrayLike | None = None,
+) -> Scores:
+    """Return the fit and the coverage of every mesh for a target.
+
+    The target is given as equally long lists. `function` holds column indices, each at most once,
+    and -1 for any function that the base does not know, which no mesh meets. `level` is in [0, 1]
+    and `weight` is not negative (1 if left out); 0 in either means not required. Without `layer`
+    the target is a flat list, and every α counts as 1 on both sides.
+
+        fit      = 2 · Σ w · min(α_T, α_W) · min(μ_T, μ_W) / (Σ w · α_T · μ_T + Σ w · α_W · μ_W)
+        coverage = Σ w · min(μ_T, μ_W) / Σ w · μ_T
+
+    The sums run over the target's functions. Of a repeated function, fit takes the occurrence
+    that shares most (then the lightest) and coverage the most perfect.
+
+    Raises InputError if the target requires nothing, or a value is out of range.
+
+    >>> scores = score(Occurrences.from_matrix([[1.0, 0.5], [0.5, 0.0]]), [0, 1], [0.5, 0.5])
+    >>> scores.fit.round(3).tolist(), scores.coverage.tolist()
+    ([0.8, 0.667], [1.0, 0.5])
+    """
+    columns = _columns(occurrences, function)
+    levels = arrays.degrees(level, "Levels")
+    layers = np.ones(len(columns), np.int32) if layer is None else arrays.layer_numbers(layer)
+    weights = np.ones(len(columns)) if weight is None else _weights(weight)
+    arrays.check_lengths(function=columns, level=levels, layer=layers, weight=weights)
+    known, times = np.unique(columns[columns >= 0], return_counts=True)
+    if (times > 1).any():
+        raise InputError(f"The target names function {known[times > 1][0]} more than once.")
+    required = (levels > 0) & (weights > 0)
+    if not required.any():
+        raise InputError("The target requires nothing. Give at least one function a level above 0.")
+    weights = np.where(required, weights, 0.0)
+    weights /= weights.max()
+
+    index, meshes = occurrences.by_function, occurrences.shape[0]
+    shared_sum, own_sum, covered_sum = np.zeros((3, meshes))
+    wanted_weight = wanted_level = 0.0
+    # The target's sums grow in step with the meshes', so a perfect answer scores exactly 1.
+    for k in np.flatnonzero(required):
+        w, wanted = weights[k], levels[k]
+        wanted_weight += w * (layers[k] * wanted)
+        wanted_level += w * wanted
+        if columns[k] < 0:
+            continue
+        cells = slice(index.starts[columns[k]], index.starts[columns[k] + 1])
+        mesh, own, again = index.mesh[cells], index.perfection[cells], index.again[cells]
+        shared = covered = np.minimum(own, wanted)
+        if layer is not None:
+            shared = np.minimum(index.layer[cells], layers[k]) * covered
+            own = index.layer[cells] * own
+        shared, own, covered = w * shared, w * own, w * covered
+        if again.any():
+            _keep_best_repeats(again, shared, own, covered, w * NOISE)
+        np.add.at(shared_sum, mesh, shared)
+        np.add.at(own_sum, mesh, own)
+        np.add.at(covered_sum, mesh, covered)
+    return Scores(2 * shared_sum / (wanted_weight + own_sum), covered_sum / wanted_level)
+
+
+def best_perfections(occurrences: Occurrences, function: ArrayLike) -> Floats:
+    """Return each mesh's largest perfection in each of these columns, meshes × len(function).
+
+    It is 0 where the mesh lacks the function, and throughout for the column -1. Raises InputError
+    for an index out of range.
+
+    >>> best_perfections(Occurrences.from_matrix([[1.0, 0.5], [0.5, 0.0]]), [1, -1]).tolist()
+    [[0.5, 0.0], [0.0, 0.0]]
+    """
+    columns, index = _columns(occurrences, function), occurrences.by_function
+    best = np.zeros((len(columns), occurrences.shape[0]))
+    for k in np.flatnonzero(columns >= 0):
+        cells = slice(index.starts[columns[k]], index.starts[columns[k] + 1])
+        np.maximum.at(best[k], index.mesh[cells], index.perfection[cells])
+    return best.T
+
+
+def rank(
+    first: ArrayLike, second: ArrayLike, *, missed: ArrayLike | None = None, top: int | None = None
+) -> Indices:
+    """Return the mesh indices, best first: all of them, or only the first `top`.
+
+    Meshes that `missed` a must-have come after all that did not. Then the higher `first` wins,
+    then the higher `second`, then the lower index. Differences of up to 1e-12 are ties. Raises
+    InputError unless the lists are equally long and the measures finite.
+
+    >>> rank([0.3, 0.1 + 0.2, 0.9], [0.8, 0.7, 1.0], missed=[False, False, True]).tolist()
+    [0, 1, 2]
+    """
+    major, minor = _measure(first), _measure(second)
+    failed = np.zeros(len(major), np.bool_)
+    if missed is not None:
+        failed = arrays.numbers(missed, "Missed must-haves", 1) != 0
+    arrays.check_lengths(first=major, second=minor, missed=failed)
+    wanted = len(major) if top is None else arrays.whole_number(top, "The length of the ranking", 0)
+    passed = _best(np.flatnonzero(~failed), major, minor, wanted)
+    if len(passed) == wanted:
+        return passed
+    return np.append(passed, _best(np.flatnonzero(failed), major, minor, wanted - len(passed)))
+
+
+def _columns(occurrences: Occurrences, function: ArrayLike) -> Indices:
+    last = occurrences.shape[1] - 1
+    return arrays.indices(function, "Function indices", -1, last).astype(np.int64)
+
+
+def _weights(weight: ArrayLike) -> Floats:
+    weights = arrays.numbers(weight, "Weights", 1).astype(np.float64)
+    wrong = ~np.isfinite(weights) | (weights < 0)
+    if wrong.any():
+        raise InputError(
+            f"Weights must be finite and not negative, but one is {weights[wrong][0]}."
+        )
+    return weights
+
+
+def _keep_best_repeats(
+    again: Flags, shared: Floats, own: Floats, covered: Floats, noise: float
+) -> None:
+    """Move the terms that count to the first of each mesh's occurrences, and zero the others."""
+    later = np.flatnonzero(again)
+    leading = np.where(again[later - 1], 0, later - 1)
+    head = np.maximum.accumulate(leading)
+    np.maximum.at(covered, head, covered[later])
+    first_shared = shared[head]
+    np.maximum.at(shared, head, shared[later])
+    own[head[first_shared < shared[head] - noise]] = np.inf
+    tied = shared[later] >= shared[head] - noise
+    np.minimum.at(own, head[tied], own[later[tied]])
+    shared[head] = np.minimum(shared[head], own[head])
+    shared[later] = own[later] = covered[later] = 0
+
+
+def _measure(values: ArrayLike) -> Floats:
+    measure = arrays.numbers(values, "A measure", 1).astype(np.float64, copy=False)
+    if not np.isfinite(measure).all():
+        raise InputError("Meshes can be ranked only by finite numbers.")
+    return measure
+
+
+def _best(meshes: Indices, major: Floats, minor: Floats, count: int) -> Indices:
+    if not count or not len(meshes):
+        return meshes[:0]
+    if count < len(meshes):
+        values = major[meshes]
+        # The margin is the longest chain of ties that could reach down from the cut.
+        meshes = meshes[values >= np.partition(values, -count)[-count] - NOISE * len(values)]
+    places = _places(major[meshes], np.zeros(len(meshes), np.int64))
+    places = _places(minor[meshes], places)
+    return meshes[np.argsort(places, kind="stable")[:count]]
+
+
+def _places(values: Floats, earlier: Indices) -> Indices:
+    """Split the places that meshes share so far by falling value. Ties still share a place."""
+    order = np.lexsort((-values, earlier))
+    steps = (np.diff(values[order]) < -NOISE) | (np.diff(earlier[order]) > 0)
+    places = np.empty(len(values), np.int64)
+    places[order] = arrays.offsets(steps)
+    return places
