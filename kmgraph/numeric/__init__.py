@@ -5,9 +5,10 @@ and `progress` and nothing else of kmgraph. Importing it loads NumPy; numba is l
 input that is large enough to repay it. Every function may be called from several threads at once.
 """
 
-from kmgraph.numeric.classes import Candidate, Decomposition, Method, decompose
+from kmgraph.numeric.classes import Decomposition, Method, decompose
 from kmgraph.numeric.comparison import Overlap, best_pairing, compare
 from kmgraph.numeric.occurrences import Occurrences
+from kmgraph.numeric.search import Candidate
 from kmgraph.numeric.selection import Scores, best_perfections, rank, score
 from kmgraph.numeric.similarity import similarity_matrix
 

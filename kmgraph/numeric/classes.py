@@ -1,6 +1,6 @@
 """Fuzzy classes of meshes, by decomposing their similarity matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays, machine
 from kmgraph.numeric.arrays import NOISE, Floats, Indices
-from kmgraph.numeric.objective import BROADCAST_MESHES, Objective
-from kmgraph.numeric.partitions import Spectrum, separation
-from kmgraph.numeric.solvers import Fit, gradient_descent, quasi_newton
+from kmgraph.numeric.objective import Objective
+from kmgraph.numeric.partitions import Spectrum
+from kmgraph.numeric.search import Candidate, Search
+from kmgraph.numeric.solvers import gradient_descent, quasi_newton
 from kmgraph.progress import Progress, silent
 
 Method = Literal["quasi-newton", "gradient"]
@@ -20,28 +21,8 @@ MOST_CHOSEN = 30
 """The most classes that are ever chosen from the data. A caller may ask for more."""
 
 _SOLVERS = {"quasi-newton": quasi_newton, "gradient": gradient_descent}
-_ALWAYS_TRIED = 6
-_LOOK_AHEAD = 2
-_K_MEANS_RUNS = 4
-_OWN, _OTHER = 0.85, 0.15
-_TIGHT, _LOOSE = 1e-11, 1e-3
-_LEAD = 1e-6
 _INPUT_NOISE = 1e-6
 _ROWS_AT_ONCE = 128
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """One number of classes that was tried, with the error Q and the score of those classes.
-
-    `score`, from -1 to 1, says how much nearer a mesh is to its own class than to the next one, on
-    average (the silhouette), less a small discount for each class. One class scores 0. The number
-    with the highest score is chosen.
-    """
-
-    classes: int
-    error: float
-    score: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,109 +83,32 @@ def decompose(
     objective = Objective(matrix, copies.astype(np.float64))
 
     with machine.serial_blas():
-        axes = max(classes or 0, MOST_CHOSEN)
-        search = _Search(objective, Spectrum(matrix, objective.copies, axes, seed), seed, method)
+        spectrum = Spectrum(matrix, objective.copies, max(classes or 0, MOST_CHOSEN), seed)
+        search = Search(objective, spectrum, _SOLVERS[method])
         if classes is None:
             fit, evidence = search.choose(min(most, MOST_CHOSEN), progress)
         else:
-            progress("Finding classes", 0, 1)
-            fit, evidence = search.fit(classes), ()
-            progress("Finding classes", 1, 1)
+            progress("Finding classes", 0, 2)
+            draft = search.draft(classes)
+            progress("Finding classes", 1, 2)
+            fit, evidence = search.finish(draft), ()
+            progress("Finding classes", 2, 2)
 
     memberships = np.ascontiguousarray(fit.memberships.T[kind])
     labels = memberships.argmax(axis=1)
     own = np.where(labels[:, None] == np.arange(len(fit.memberships)), memberships, -1)
     references = (own >= own.max(axis=0) - NOISE).argmax(axis=0)
-    result = Decomposition(
-        memberships, fit.error, labels, references, fit.iterations, fit.converged, seed, method
+    return Decomposition(
+        memberships=memberships,
+        error=fit.error,
+        labels=labels,
+        references=references,
+        iterations=fit.iterations,
+        converged=fit.converged,
+        seed=seed,
+        method=method,
+        evidence=evidence,
     )
-    return replace(result, evidence=evidence)
-
-
-class _Search:
-    """The fits of one matrix. Each depends only on its number of classes, the seed and method."""
-
-    def __init__(self, objective: Objective, spectrum: Spectrum, seed: int, method: Method) -> None:
-        self._objective, self._spectrum, self._seed = objective, spectrum, seed
-        self._method, self._solve = method, _SOLVERS[method]
-        self._meshes = len(objective.copies)
-        self._small = self._meshes <= BROADCAST_MESHES
-        self._groupings: dict[int, list[tuple[float, Indices]]] = {}
-
-    def choose(self, most: int, progress: Progress) -> tuple[Fit, tuple[Candidate, ...]]:
-        """Fit every number of classes up to a little past the most promising, and take the best."""
-        progress("Choosing the number of classes", 0, 0)
-        promising = 1 + _first_best([self._grouped(c)[0][0] for c in range(1, most + 1)])
-        last = min(max(promising + _LOOK_AHEAD, _ALWAYS_TRIED), most)
-        fits: list[Fit] = []
-        evidence: list[Candidate] = []
-        best = 0
-        while len(fits) < last:
-            fit = self.fit(len(fits) + 1)
-            labels = fit.memberships.argmax(axis=0)
-            score = separation(self._objective.similarity, self._objective.copies, labels)
-            fits.append(fit)
-            evidence.append(Candidate(len(fits), fit.error, score))
-            best = _first_best([candidate.score for candidate in evidence])
-            last = min(max(last, best + 1 + _LOOK_AHEAD), most)
-            progress("Choosing the number of classes", len(fits), last)
-        return fits[best], tuple(evidence)
-
-    def fit(self, classes: int) -> Fit:
-        """Return the best fit from the starts, with its classes in order and none empty."""
-        low, high = np.zeros((classes, self._meshes)), np.ones((classes, self._meshes))
-        fits = [self._solve(self._objective, g, low, high, _LOOSE) for g in self._starts(classes)]
-        fit = min(fits, key=lambda fit: fit.error)
-        if self._small and self._method == "quasi-newton":
-            fit = self._resume(fit, low, high)
-        anchored = np.zeros(self._meshes, dtype=np.bool_)
-        while len(empty := np.setdiff1d(np.arange(classes), _clear_labels(fit.memberships))):
-            _anchor(fit.memberships, int(empty[0]), anchored, low, high)
-            fit = self._resume(fit, low, high)
-        labels = _clear_labels(fit.memberships)
-        order = np.argsort((labels == np.arange(classes)[:, None]).argmax(axis=1))
-        return fit._replace(memberships=fit.memberships[order])
-
-    def _resume(self, fit: Fit, low: Floats, high: Floats) -> Fit:
-        tolerance = _TIGHT if self._small else _LOOSE
-        resumed = self._solve(self._objective, fit.memberships, low, high, tolerance)
-        return resumed._replace(iterations=fit.iterations + resumed.iterations)
-
-    def _grouped(self, classes: int) -> list[tuple[float, Indices]]:
-        if classes not in self._groupings:
-            self._groupings[classes] = self._spectrum.groupings(classes, _K_MEANS_RUNS)
-        return self._groupings[classes]
-
-    def _starts(self, classes: int) -> list[Floats]:
-        groupings = self._grouped(classes)
-        if not self._small or self._method == "gradient":
-            groupings = groupings[:1]
-        each = np.arange(classes)[:, None]
-        return [np.where(labels == each, _OWN, _OTHER) for _, labels in groupings]
-
-
-def _first_best(scores: list[float]) -> int:
-    return int(np.argmax(np.array(scores) >= max(scores) - 1e-9))
-
-
-def _clear_labels(memberships: Floats) -> Indices:
-    """Return each mesh's class, or -1 where two classes tie for it."""
-    leading = memberships >= memberships.max(axis=0) - _LEAD / 2
-    return np.where(leading.sum(axis=0) == 1, leading.argmax(axis=0), -1)
-
-
-def _anchor(g: Floats, empty: int, anchored: arrays.Flags, low: Floats, high: Floats) -> None:
-    """Narrow the bounds of the mesh that is nearest to an empty class, so that it must join it.
-
-    An anchored mesh never leaves, so there are at most as many anchors as classes.
-    """
-    labels = _clear_labels(g)
-    needed = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] == 1)
-    mesh = np.argmin(np.where(anchored | needed, np.inf, g.max(axis=0) - g[empty]))
-    level = np.clip((g[:, mesh].max() + g[empty, mesh]) / 2, 2 * _LEAD, 1)
-    anchored[mesh] = True
-    high[:, mesh] = level - _LEAD
-    low[empty, mesh], high[empty, mesh] = level, 1
 
 
 def _checked(similarity: ArrayLike) -> Floats:

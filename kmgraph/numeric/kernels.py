@@ -1,5 +1,6 @@
 """Plain loops that numba compiles when there is enough work to repay loading it."""
 
+import importlib
 import threading
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -37,7 +38,9 @@ class Kernel(Generic[P, R]):
 
     def sized(self, steps: float) -> Callable[P, R]:
         """Return the quicker form for a job of so many loop steps."""
-        return self._loop if steps <= INTERPRETED_STEPS else self.compiled()
+        if self._compiled is None and steps <= INTERPRETED_STEPS:
+            return self._loop
+        return self.compiled()
 
     def compiled(self) -> Callable[P, R]:
         """Return the compiled form, cached on disk wherever numba finds a place to write."""
@@ -47,11 +50,10 @@ class Kernel(Generic[P, R]):
             return self._compiled
 
     def _compile(self) -> Callable[P, R]:
-        numba: Any = __import__("numba.extending")
+        numba: Any = importlib.import_module("numba")
+        extending: Any = importlib.import_module("numba.extending")
         while _unregistered:
-            numba.extending.register_jitable(error_model="numpy", forceinline=True)(
-                _unregistered.pop()
-            )
+            extending.register_jitable(error_model="numpy", forceinline=True)(_unregistered.pop())
         options = {
             "nogil": True,
             "error_model": "numpy",

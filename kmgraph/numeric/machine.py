@@ -33,9 +33,15 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores(), thread_name_prefix="kmgraph-numeric")
 
 
+@cache
+def _blas_keeper() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, thread_name_prefix="kmgraph-blas")
+
+
 if hasattr(os, "register_at_fork"):
-    # A forked child inherits the pool but none of its threads.
+    # A forked child inherits the pools but none of their threads.
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_blas_keeper.cache_clear)
 
 
 def spread(task: Callable[[T], R], items: Sequence[T], *, threaded: bool) -> Iterator[R]:
@@ -49,7 +55,8 @@ class _SerialBlas:
     """Holds BLAS to one thread while anyone is inside, and restores it after the last has left.
 
     Idle BLAS threads spin, and take the cores from the kernels that run between two small
-    products. The setting belongs to the process, so overlapping callers must share one hold.
+    products. The setting belongs to the process, so overlapping callers share one hold. Only the
+    thread that set a limit can lift it, so one keeper thread does both.
     """
 
     def __init__(self) -> None:
@@ -61,7 +68,7 @@ class _SerialBlas:
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._inside:
-                self._hold.enter_context(_blas().limit(limits=1))
+                _blas_keeper().submit(self._limit).result()
             self._inside += 1
         try:
             yield
@@ -69,7 +76,10 @@ class _SerialBlas:
             with self._lock:
                 self._inside -= 1
                 if not self._inside:
-                    self._hold.close()
+                    _blas_keeper().submit(self._hold.close).result()
+
+    def _limit(self) -> None:
+        self._hold.enter_context(_blas().limit(limits=1))
 
 
 serial_blas = _SerialBlas()

@@ -217,5 +217,5 @@ def _layers_at(
         )
     if not len(function):
         return np.ones(0, dtype=np.int32)
-    found = given[_owners(starts), function] if given.shape == shape else given[function]
+    found: Any = given[_owners(starts), function] if given.shape == shape else given[function]
     return np.asarray(found.toarray() if _is_sparse(found) else found).ravel()

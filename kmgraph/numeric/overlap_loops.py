@@ -11,6 +11,7 @@ with itself. That is why equal meshes come out at exactly 1.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kmgraph.numeric.arrays import Flags, Floats, Indices, SmallInts
 from kmgraph.numeric.kernels import Kernel, subroutine
@@ -55,7 +56,7 @@ class Singles(NamedTuple):
     """The single cells that are in no panel, by function and then by mesh."""
 
     starts: Indices
-    mesh: np.typing.NDArray[np.uint32]
+    mesh: NDArray[np.uint32]
     layer: Floats
     perfection: Floats
 

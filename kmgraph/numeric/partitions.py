@@ -84,7 +84,7 @@ def _k_means(points: Floats, copies: Floats, groups: int, random: np.random.Gene
 
     def distances(centres: Floats) -> Floats:
         squares = np.einsum("ij,ij->i", centres, centres)[:, None] - 2 * centres @ points.T + norms
-        return np.maximum(squares, NOISE)
+        return np.asarray(np.maximum(squares, NOISE))
 
     picked = [int(random.integers(len(points)))]
     nearest = distances(points[picked])[0]

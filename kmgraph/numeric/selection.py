@@ -10,6 +10,8 @@ from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import NOISE, Flags, Floats, Indices
 from kmgraph.numeric.occurrences import Occurrences
 
+_SAMPLE_STEP = 16
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -76,13 +78,20 @@ def score(
         if layer is not None:
             shared = np.minimum(index.layer[cells], layers[k]) * covered
             own = index.layer[cells] * own
-        shared, own, covered = w * shared, w * own, w * covered
         if again.any():
-            _keep_best_repeats(again, shared, own, covered, w * NOISE)
-        np.add.at(shared_sum, mesh, shared)
+            shared, own = shared.copy(), own.copy()
+            _keep_best_repeats(again, shared, own, covered)
+        if w != 1:
+            shared, own, covered = w * shared, w * own, w * covered
         np.add.at(own_sum, mesh, own)
         np.add.at(covered_sum, mesh, covered)
-    return Scores(2 * shared_sum / (wanted_weight + own_sum), covered_sum / wanted_level)
+        if layer is not None:
+            np.add.at(shared_sum, mesh, shared)
+    own_sum += wanted_weight
+    fit = np.divide(covered_sum if layer is None else shared_sum, own_sum, out=own_sum)
+    fit *= 2
+    covered_sum /= wanted_level
+    return Scores(fit, covered_sum)
 
 
 def best_perfections(occurrences: Occurrences, function: ArrayLike) -> Floats:
@@ -120,10 +129,8 @@ def rank(
         failed = arrays.numbers(missed, "Missed must-haves", 1) != 0
     arrays.check_lengths(first=major, second=minor, missed=failed)
     wanted = len(major) if top is None else arrays.whole_number(top, "The length of the ranking", 0)
-    passed = _best(np.flatnonzero(~failed), major, minor, wanted)
-    if len(passed) == wanted:
-        return passed
-    return np.append(passed, _best(np.flatnonzero(failed), major, minor, wanted - len(passed)))
+    passed = _best(~failed, major, minor, wanted)
+    return np.append(passed, _best(failed, major, minor, wanted - len(passed)))
 
 
 def _columns(occurrences: Occurrences, function: ArrayLike) -> Indices:
@@ -141,9 +148,7 @@ def _weights(weight: ArrayLike) -> Floats:
     return weights
 
 
-def _keep_best_repeats(
-    again: Flags, shared: Floats, own: Floats, covered: Floats, noise: float
-) -> None:
+def _keep_best_repeats(again: Flags, shared: Floats, own: Floats, covered: Floats) -> None:
     """Move the terms that count to the first of each mesh's occurrences, and zero the others."""
     later = np.flatnonzero(again)
     leading = np.where(again[later - 1], 0, later - 1)
@@ -151,8 +156,8 @@ def _keep_best_repeats(
     np.maximum.at(covered, head, covered[later])
     first_shared = shared[head]
     np.maximum.at(shared, head, shared[later])
-    own[head[first_shared < shared[head] - noise]] = np.inf
-    tied = shared[later] >= shared[head] - noise
+    own[head[first_shared < shared[head] - NOISE]] = np.inf
+    tied = shared[later] >= shared[head] - NOISE
     np.minimum.at(own, head[tied], own[later[tied]])
     shared[head] = np.minimum(shared[head], own[head])
     shared[later] = own[later] = covered[later] = 0
@@ -165,13 +170,15 @@ def _measure(values: ArrayLike) -> Floats:
     return measure
 
 
-def _best(meshes: Indices, major: Floats, minor: Floats, count: int) -> Indices:
-    if not count or not len(meshes):
-        return meshes[:0]
-    if count < len(meshes):
-        values = major[meshes]
-        # The margin is the longest chain of ties that could reach down from the cut.
-        meshes = meshes[values >= np.partition(values, -count)[-count] - NOISE * len(values)]
+def _best(among: Flags, major: Floats, minor: Floats, count: int) -> Indices:
+    if not count or not among.any():
+        return np.zeros(0, np.int64)
+    sample = major[::_SAMPLE_STEP][among[::_SAMPLE_STEP]]
+    if count <= len(sample):
+        # A sample's best are no better than everyone's, so no mesh below them is needed. The
+        # margin is the longest chain of ties that could reach down from there.
+        among = among & (major >= np.partition(sample, -count)[-count] - NOISE * len(major))
+    meshes = np.flatnonzero(among)
     places = _places(major[meshes], np.zeros(len(meshes), np.int64))
     places = _places(minor[meshes], places)
     return meshes[np.argsort(places, kind="stable")[:count]]

@@ -1,5 +1,6 @@
 """Two ways to lower Q while every membership stays within its bounds."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from kmgraph.numeric.objective import Objective
 GRADIENT_RATE = 0.07
 GRADIENT_STEPS = 500
 
+_PAPER_MESHES = 15
 _MOST_STEPS = 2_000
 _MEMORY = 8
 _WINDOW = 5
@@ -28,23 +30,30 @@ class Fit(NamedTuple):
     converged: bool
 
 
+Solver = Callable[[Objective, Floats, Floats, Floats, float], Fit]
+"""Takes Q, a start, the lower and upper bounds, and a tolerance."""
+
+
 def gradient_descent(
     objective: Objective, start: Floats, low: Floats, high: Floats, tolerance: float
 ) -> Fit:
     """Take the paper's 500 steps at rate 0.07, but undo one that raises Q and halve the rate.
 
-    It has converged if the last step that it kept lowered Q by less than the share `tolerance`.
+    The gradient grows with the number of meshes, so past the paper's 15 the rate starts lower in
+    proportion. It has converged if the last step that it kept lowered Q by less than a fifth of
+    the share `tolerance`.
     """
     g = np.clip(start, low, high)
     error, gradient = objective(g)
-    rate, converged = GRADIENT_RATE, False
+    rate = GRADIENT_RATE * min(1.0, _PAPER_MESHES / float(objective.copies.sum()))
+    converged = False
     for _ in range(GRADIENT_STEPS):
         trial = np.clip(g - rate * gradient, low, high)
         trial_error, trial_gradient = objective(trial)
         if trial_error > error:
             rate /= 2
         else:
-            converged = error - trial_error <= tolerance * error + _NEGLIGIBLE
+            converged = error - trial_error <= tolerance / _WINDOW * error + _NEGLIGIBLE
             g, error, gradient = trial, trial_error, trial_gradient
     return Fit(g, error, GRADIENT_STEPS, converged)
 
@@ -107,7 +116,7 @@ def _direction(slope: Floats, s: Floats, y: Floats) -> Floats:
     lengths = np.einsum("ij,ij->i", y, y)
     curved = sy.diagonal() > 1e-10 * lengths + _NEGLIGIBLE**2
     if not curved.any():
-        return -slope * (_LONGEST_MOVE / np.abs(slope).max())
+        return -slope * (_LONGEST_MOVE / float(np.abs(slope).max()))
     if not curved.all():
         return _direction(slope, s[curved], y[curved])
     inverse = np.linalg.inv(np.triu(sy))
