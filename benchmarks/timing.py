@@ -1,0 +1,65 @@
+"""Timing a job beside its peer, and printing the outcome."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class DisagreementError(Exception):
+    """kmgraph and its peer gave different answers, so their times cannot be compared."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One row of the table. `target` is the least ratio of the peer's time to ours that we want."""
+
+    case: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    target: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        """How many times faster than the peer kmgraph was."""
+        return self.peer_seconds / self.seconds
+
+
+def timed(work: Callable[[], T], *, runs: int = 5, warm_up: bool = True) -> tuple[float, T]:
+    """Return the shortest time of several runs, in seconds, and the last run's result."""
+    if warm_up:
+        work()
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def require(agreed: bool, what: str) -> None:
+    """Raise DisagreementError unless both sides `agreed`."""
+    if not agreed:
+        raise DisagreementError(f"kmgraph and its peer disagree on {what}.")
+
+
+def table(comparisons: Iterable[Comparison]) -> str:
+    """Return the comparisons as a Markdown table."""
+    rows = [("Case", "kmgraph", "Peer", "Peer's time", "Ratio", "Target")]
+    for row in comparisons:
+        target = ""
+        if row.target is not None:
+            target = f"{row.target:g}× {'met' if row.ratio >= row.target else 'MISSED'}"
+        ours, theirs = _duration(row.seconds), _duration(row.peer_seconds)
+        rows.append((row.case, ours, row.peer, theirs, f"{row.ratio:.2f}×", target))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [" | ".join(map(str.ljust, cells, widths)) for cells in rows]
+    lines.insert(1, " | ".join("-" * width for width in widths))
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
