@@ -1,7 +1,20 @@
-"""Spreadsheets to scorecards and back."""
+"""Spreadsheets to scorecards and back. Imports only the model, errors, limits and progress.
 
+Reading goes through these modules in turn:
+
+- `files`: bytes to a `grid` of text for each sheet
+- `table`: the header, and the rows under it
+- `columns`: what each column is for
+- `rows`, with `hierarchy` and `totals`: the functions and their paths
+- `scores`, `targets` and `attributes`: what the cells say
+
+A step that cannot tell what is meant adds a fault to the `report` instead of guessing.
+"""
+
+from kmgraph.formats.sheets.columns import Role
+from kmgraph.formats.sheets.files import EXTENSIONS
 from kmgraph.formats.sheets.options import SheetOptions
-from kmgraph.formats.sheets.reading import EXTENSIONS, read_sheet
+from kmgraph.formats.sheets.reading import read_sheet
 from kmgraph.formats.sheets.results import Column, Reading, Understanding, UnknownWordsError
 from kmgraph.formats.sheets.writing import WRITABLE, write_scorecard, write_table
 
@@ -10,6 +23,7 @@ __all__ = [
     "WRITABLE",
     "Column",
     "Reading",
+    "Role",
     "SheetOptions",
     "Understanding",
     "UnknownWordsError",

@@ -31,6 +31,8 @@ class Understanding:
     columns: tuple[Column, ...]
     skipped: tuple[Problem, ...]
     """Everything that was left out, and why."""
+    notices: tuple[Problem, ...] = ()
+    """What was read in one way where another was possible, for the user to check."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,188 @@
+"""Tables with one row per mesh, of attributes such as cost and vendor."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from kmgraph.formats.sheets import cells
+from kmgraph.formats.sheets.grid import Grid, StoredNumber
+from kmgraph.formats.sheets.report import Report
+from kmgraph.formats.sheets.scores import Key, explain_broken
+from kmgraph.formats.sheets.vocabulary import (
+    ATTRIBUTE_WORD,
+    ATTRIBUTES,
+    LABELS,
+    OWNERS,
+    WORDS,
+    heading,
+    plain,
+    word_key,
+)
+from kmgraph.model.names import fold
+
+Value = bool | int | float | str
+
+_CURRENCY = r"[$€£¥₹]|usd|eur|gbp|chf|cny|jpy"
+_MONEY = re.compile(rf"({_CURRENCY})? ?(-?[0-9][0-9.,'’ ]*?)(?:[.,]-)? ?({_CURRENCY})?")
+_GROUPED = re.compile(r"(-?[1-9][0-9]{0,2}([.,'’ ])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
+AMBIGUOUS_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+"""Matches a number whose mark may set off either thousands or decimals."""
+
+_TRUTHS = {"yes": True, "true": True, "ja": True, "no": False, "false": False, "nein": False}
+_LONGEST_NUMBER = 400
+
+
+@dataclass(frozen=True)
+class AttributeTable:
+    """Where a table of attributes is. `column` names the meshes."""
+
+    grid: Grid
+    header_row: int
+    column: int
+    body: Sequence[int]
+
+
+def attribute_table(
+    grid: Grid, rows: Sequence[int], meshes: Collection[str], key: Key, title: str = ""
+) -> AttributeTable | None:
+    """Return the table of attributes on `rows`, or None if they could be anything else.
+
+    `meshes` are the folded names of the meshes nearby, and `title` is the text above the rows.
+    """
+    declared = bool(ATTRIBUTES.fullmatch(plain(title)))
+    for start, header_row in enumerate(rows[:10]):  # noqa: B007
+        filled = [column for column, text in enumerate(grid.rows[header_row]) if text]
+        declared = declared or bool(ATTRIBUTES.fullmatch(plain(grid.rows[header_row][filled[0]])))
+        if len(filled) > 1 or (filled[0] and grid.rows[rows[-1]][filled[0] - 1]):
+            break
+    else:
+        return None
+    header, body = grid.rows[header_row], rows[start + 1 :]
+    if not body:
+        return None
+    first = next(column for column, text in enumerate(grid.rows[body[0]]) if text)
+
+    def known(column: int) -> int:
+        return sum(fold(cells.name(grid.rows[row][column])) in meshes for row in body)
+
+    column = max([first, *filled[:3]], key=known)
+    others = [other for other in filled if other != column]
+    if not others or any(heading(header[other]) in LABELS for other in filled) and not declared:
+        return None
+    of_meshes = heading(header[column]) in OWNERS
+    scores = sum(
+        not ATTRIBUTE_WORD.fullmatch(plain(header[other]))
+        and _could_be_scores((grid.rows[row][other] for row in body), key)
+        for other in others
+    )
+    usual = any(ATTRIBUTE_WORD.fullmatch(plain(header[other])) for other in others)
+    if 2 * known(column) > len(body) and not key.recognises(header[others[0]]):
+        found = declared or usual or scores < 3
+    else:
+        found = of_meshes and (declared or (usual and 2 * scores <= len(others)))
+    return AttributeTable(grid, header_row, column, body) if found else None
+
+
+def _could_be_scores(texts: Iterable[str], key: Key) -> bool:
+    filled = list(filter(None, texts))
+    scores = sum(key.recognises(text) and (cells.number(text) or 0) <= 100 for text in filled)
+    return 2 * scores >= len(filled)
+
+
+def read_attributes(
+    tables: Iterable[AttributeTable], meshes: Iterable[str], report: Report
+) -> dict[str, dict[str, Value]]:
+    """Return each mesh's attributes, under the name that it has among `meshes`."""
+    spellings = {fold(mesh): mesh for mesh in meshes}
+    attributes: dict[str, dict[str, Value]] = {}
+    for table in tables:
+        grid = table.grid
+        report.notice(
+            grid.at_rows(table.header_row, table.body[-1]), "read as attributes of meshes"
+        )
+        mark = _decimal_mark(grid)
+        owners = {}
+        for row in table.body:
+            mesh = cells.name(grid.rows[row][table.column])
+            if mesh and sum(map(bool, grid.rows[row])) > 1:
+                owners[row] = spellings.setdefault(fold(mesh), mesh)
+            else:
+                report.skip(grid.at_rows(row), "names no mesh, or gives it no attribute")
+        for column, header in enumerate(grid.rows[table.header_row]):
+            if column == table.column:
+                continue
+            if not header:
+                if any(grid.rows[row][column] for row in owners):
+                    report.fail(grid.at_cell(table.header_row, column), "name this attribute.")
+                continue
+            for row, value in _read_column(grid, owners, column, header, mark, report):
+                known = attributes.setdefault(owners[row], {})
+                if known.setdefault(cells.name(header), value) != value:
+                    report.fail(
+                        grid.at_cell(row, column),
+                        f"{owners[row]} already has another {cells.name(header)}. Keep one.",
+                    )
+    return attributes
+
+
+def _read_column(
+    grid: Grid, rows: Iterable[int], column: int, header: str, mark: str, report: Report
+) -> list[tuple[int, Value]]:
+    values: list[tuple[int, Value]] = []
+    currencies = set()
+    for row in rows:
+        text = grid.rows[row][column]
+        money = _MONEY.fullmatch(fold(text)) if len(text) < _LONGEST_NUMBER else None
+        if cells.is_literal(text):
+            values.append((row, text[1:]))
+        elif not text or WORDS.get(word_key(text), 0) is None or text in "-–—":
+            continue
+        elif broken := explain_broken(text):
+            report.fail(grid.at_cell(row, column), broken)
+        elif plain(header) in ("version", "release") and not cells.is_literal(header):
+            values.append((row, str(text)))
+        elif money and not isinstance(text, StoredNumber):
+            currencies |= {money[1], money[3]} - {None}
+            if not mark and AMBIGUOUS_NUMBER.fullmatch(money[2]):
+                report.fail(
+                    grid.at_cell(row, column),
+                    f"{text} may have thousands or decimals. Write it without a thousands mark, "
+                    "or with a fourth decimal.",
+                )
+            values.append((row, _value(_ungrouped(money[2], mark), text)))
+        else:
+            values.append((row, _TRUTHS.get(fold(text), _value(text, text))))
+    if len(currencies) > 1:
+        report.fail(
+            grid.at_column(column),
+            f"{cells.quote(header)} mixes {' and '.join(sorted(currencies))}. Use one currency.",
+        )
+    return values
+
+
+def _ungrouped(figure: str, mark: str) -> str:
+    grouped = _GROUPED.fullmatch(figure)
+    if not grouped or (AMBIGUOUS_NUMBER.fullmatch(figure) and grouped[2] == mark):
+        return figure
+    return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
+
+
+def _value(figure: str, text: str) -> Value:
+    """Return `figure` as a number, or else `text`. Codes such as 007 and 24/7 stay text."""
+    number = cells.number(figure)
+    if number is None or re.match(r"0[0-9]|.*[/a-df-z]", figure):
+        return str(text)
+    return int(figure) if re.fullmatch(r"-?[0-9]+", figure) else number
+
+
+def _decimal_mark(grid: Grid) -> str:
+    """Return the decimal mark that a sheet's other numbers show, or "" if they do not."""
+    marks = {
+        found[1]
+        for texts in grid.rows[:200]
+        for text in texts[:50]
+        if not isinstance(text, StoredNumber) and (found := re.fullmatch(r"0([.,])[0-9]+", text))
+    }
+    if len(marks) == 1:
+        return marks.pop()
+    return "." if grid.separator == "," and not marks else ""

@@ -1,0 +1,319 @@
+"""What each column of a table is for, judged by its header and its cells together."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import compress, islice
+
+from kmgraph.formats.sheets import cells
+from kmgraph.formats.sheets.grid import letter
+from kmgraph.formats.sheets.options import SheetOptions
+from kmgraph.formats.sheets.report import Report
+from kmgraph.formats.sheets.scores import Key
+from kmgraph.formats.sheets.table import Table
+from kmgraph.formats.sheets.vocabulary import (
+    DEMANDS,
+    LABELS,
+    MUSTS,
+    OWNERS,
+    Heading,
+    heading,
+    word_key,
+)
+from kmgraph.model.names import fold
+
+_TEXTS_SAMPLED = 300
+_IDENTIFIER = re.compile(r"[A-Za-z]{0,6}[-_. ]?[0-9]+([-.][0-9]+)*[.a-z]?|[A-Z]\.?|[IVX]+\.?")
+
+
+class Role(StrEnum):
+    """What a column is read as."""
+
+    LABEL = "label"
+    MESH = "mesh"
+    MESH_NAME = "mesh name"
+    SCORE = "score"
+    TARGET = "target"
+    MINIMUM = "minimum"
+    WEIGHT = "weight"
+    MUST = "must"
+    OUTLINE = "outline"
+    ID = "id"
+    NOTES = "notes"
+    COMPUTED = "computed"
+    SKIPPED = "skipped"
+
+
+LEVEL_ROLES = (Role.TARGET, Role.MINIMUM)
+DEMAND_ROLES = (*LEVEL_ROLES, Role.WEIGHT, Role.MUST)
+
+
+@dataclass(eq=False)
+class Field:
+    """One column that has a header or cells."""
+
+    index: int
+    header: str
+    texts: tuple[str, ...] = field(default=(), repr=False)
+    counts: dict[str, int] = field(default_factory=dict, repr=False)
+    """How often the column's first distinct texts occur."""
+    scored: float = 0.0
+    """The share of its filled cells that look like scores."""
+    role: Role | None = None
+
+    @property
+    def kind(self) -> Heading | None:
+        """What the header suggests."""
+        return heading(self.header)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the column holds mostly words that are not scores."""
+        return bool(self.counts) and self.scored < 0.5
+
+    def share(self, texts: Iterable[str]) -> float:
+        """Return the share of the filled cells that hold one of `texts`."""
+        return sum(self.counts[text] for text in texts) / max(1, sum(self.counts.values()))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table's columns, each with its role. `labels` run from the outermost level inward."""
+
+    fields: list[Field]
+    labels: list[Field]
+
+    def having(self, *roles: Role) -> list[Field]:
+        """Return the columns that have one of `roles`, from left to right."""
+        return [column for column in self.fields if column.role in roles]
+
+
+def assign_roles(table: Table, key: Key, options: SheetOptions, report: Report) -> Columns:
+    """Give every column a role. One that might hold a mesh's scores is taken to hold them."""
+    fields = _profile(table, key)
+    labels = _chosen(table, fields, options.label_columns, "--label-column", Role.LABEL, report)
+    _chosen(table, fields, options.skip_columns, "--skip-column", Role.SKIPPED, report)
+    chosen = _chosen(table, fields, options.mesh_columns, "--mesh-column", Role.MESH, report)
+    for column in fields:
+        column.role = column.role or _role_by_header(column)
+    if not labels:
+        labels = _find_labels(fields)
+        for column in labels:
+            column.role = Role.LABEL
+    first_label = min((column.index for column in labels), default=0)
+    answers = {
+        word_key(text)
+        for column in fields
+        if column.role in (None, Role.MESH) and column.header and column.kind is None
+        for text in column.counts
+        if not key.recognises(text) and len(text) <= 20
+    }
+    named = [any(texts) for texts in zip(*(column.texts for column in labels), strict=True)]
+    for column in fields:
+        if column.role is None and not any(compress(column.texts, named)) and column.counts:
+            column.role = Role.NOTES if labels and (column.kind or not column.header) else None
+        column.role = column.role or _role_by_cells(
+            column, column.index < first_label, answers, key
+        )
+    labels = _find_mesh_names(fields, labels, chosen, fixed=bool(options.label_columns))
+    return Columns(fields, labels if options.label_columns else _outermost_first(labels))
+
+
+def _profile(table: Table, key: Key) -> list[Field]:
+    rows = [table.grid.rows[row] for row in table.body] or [[""] * len(table.headers)]
+    fields = []
+    for index, texts in enumerate(zip(*rows, strict=True)):
+        counts = Counter(texts)
+        del counts[""]
+        if counts or table.headers[index]:
+            column = Field(index, table.headers[index], texts)
+            column.counts = dict(islice(counts.items(), _TEXTS_SAMPLED))
+            column.scored = column.share(filter(key.recognises, column.counts))
+            fields.append(column)
+    return fields
+
+
+def _chosen(
+    table: Table,
+    fields: list[Field],
+    names: Iterable[str],
+    option: str,
+    role: Role,
+    report: Report,
+) -> list[Field]:
+    """Give `role` to the columns that an option names: by header, or failing that by letter."""
+    chosen = []
+    for name in names:
+        found = [column for column in fields if fold(cells.name(column.header)) == fold(name)] or [
+            column for column in fields if letter(column.index) == name.strip().upper()
+        ]
+        if not found:
+            headers = ", ".join(cells.quote(column.header) for column in fields[:30])
+            report.fail(
+                table.grid.at_rows(table.header_row),
+                f"{option} {name} is neither a header nor the letter of a column in use. "
+                f"The headers are {headers}.",
+            )
+        for column in found:
+            if column.role is None:
+                column.role = role
+                chosen.append(column)
+            elif column.role is not role:
+                report.fail(table.grid.at_column(column.index), "two options name this column.")
+    return chosen
+
+
+def _role_by_header(column: Field) -> Role | None:
+    if cells.is_literal(column.header):
+        return Role.MESH
+    if column.kind in DEMANDS and column.kind:
+        return Role[column.kind.name]
+    if column.kind is Heading.PRIORITY:
+        ranks = {MUSTS.get(word_key(text)) for text in column.counts}
+        return Role.MUST if True in ranks and None not in ranks else Role.NOTES
+    return None
+
+
+def _is_identifiers(column: Field) -> bool:
+    numbered = (t for t in column.counts if _IDENTIFIER.fullmatch(t) or cells.is_date(t))
+    return column.share(numbered) >= 0.8 and 2 * len(column.counts) > sum(column.counts.values())
+
+
+def _find_labels(fields: list[Field]) -> list[Field]:
+    """Return the columns with a level's header, and the text columns that complete them."""
+    free = [column for column in fields if column.role is None]
+    known = [c for c in free if c.kind in LABELS and (c.is_text or not c.counts)]
+    if not any(column.counts for column in known):
+        known += [c for c in free if c.kind in LABELS and c not in known][:1]
+    texts = [
+        column
+        for column in free
+        if column.is_text
+        and (column.kind in (None, Heading.DEPTH, Heading.NOTES, *OWNERS))
+        and not _is_identifiers(column)
+    ]
+    owners = Counter(word_key(t) for c in texts if c.kind is None and c.header for t in c.counts)
+    last_known = max((column.index for column in known), default=-1)
+    labels: list[Field] = []
+    for column in free:
+        if column in known:
+            labels.append(column)
+        elif column in texts:
+            shared = column.share(t for t in column.counts if owners[word_key(t)] > 1)
+            answers = column.header and labels and (shared > 0.5 or column.scored > 0.2)
+            if column.index < last_known:
+                if column.kind is not Heading.NOTES and not answers and shared <= 0.5:
+                    labels.append(column)
+            elif not answers and _completes(column, labels):
+                labels.append(column)
+        elif column.scored >= 0.5 and labels and column.index > last_known:
+            if column.kind is not Heading.ID:
+                break
+    return labels or [c for c in free if c.is_text and c.kind in (None, Heading.ID)][:1]
+
+
+def _completes(column: Field, labels: list[Field]) -> bool:
+    """Whether the labels so far leave rows unnamed or alike that `column` tells apart."""
+    if not labels:
+        return True
+    rows = zip(column.texts, *(label.texts for label in labels), strict=True)
+    filled = [row for row in rows if row[0]]
+    unnamed = sum(not any(row[1:]) for row in filled)
+    if not column.header and 2 * unnamed > len(filled):
+        return True
+    if labels[-1].kind in (Heading.FUNCTION, Heading.PATH):
+        return False
+    return len(set(filled)) - len({row[1:] for row in filled}) + unnamed > len(filled) / 4 or (
+        len({row[1:] for row in filled}) < len(filled) / 2
+    )
+
+
+def _role_by_cells(column: Field, before_labels: bool, answers: set[str], key: Key) -> Role:
+    kind = column.kind
+    scores = {text: key.score(text) for text in column.counts}
+    if kind is Heading.COMPUTED:
+        return Role.COMPUTED
+    if kind is Heading.ADMINISTRATIVE:
+        return Role.NOTES
+    if before_labels and (
+        kind in (Heading.ID, Heading.DEPTH)
+        or (_is_identifiers(column) and not (column.header and _all_fractions(column)))
+    ):
+        return Role.ID
+    if kind in (Heading.ID, Heading.NOTES) or not column.header:
+        fitting = column.share(t for t in column.counts if scores[t] or word_key(t) in answers)
+        telling = any(
+            score.perfection if score else word_key(text) in answers
+            for text, score in scores.items()
+        )
+        if (fitting > 0.5 and telling) or (not column.header and column.scored > 0.5):
+            return Role.MESH
+        return Role.ID if kind is Heading.ID else Role.NOTES
+    if kind is None and _is_prose(column, key):
+        return Role.NOTES
+    return Role.SKIPPED if kind in LABELS and column.is_text else Role.MESH
+
+
+def _all_fractions(column: Field) -> bool:
+    return all(0 <= (cells.number(text) or -(text != "0")) <= 1 for text in column.counts)
+
+
+def _is_prose(column: Field, key: Key) -> bool:
+    """Whether a column holds sentences that differ, none of which starts as an answer does."""
+    words = [re.split(r"[ ,;:]+", text) for text in column.counts]
+    return (
+        len(words) > 0.8 * sum(column.counts.values())
+        and sum(map(len, words)) >= 4 * len(words)
+        and not any(key.recognises(sentence[0]) for sentence in words)
+    )
+
+
+def _find_mesh_names(
+    fields: list[Field], labels: list[Field], chosen: list[Field], *, fixed: bool
+) -> list[Field]:
+    """In a sheet with one row per score, mark the mesh's name and its score. Returns the labels."""
+    meshes = [column for column in fields if column.role is Role.MESH]
+    named = [
+        column
+        for column in fields
+        if (column.is_text and column in chosen)
+        or (
+            column.kind in OWNERS
+            and (column.role is Role.MESH or (column.role is Role.LABEL and not fixed))
+        )
+    ]
+    scores = [column for column in meshes if column not in named]
+    if len(scores) != 1:
+        return labels
+    generic = scores[0].kind in (Heading.SCORE, Heading.DEPTH)
+    if generic and not named and not fixed:
+        unknown = [column for column in labels if column.kind is None]
+        named = [column for column in unknown if _repeats_rows(column, labels)][:1]
+    named = [c for c in named if generic or (c.is_text and _repeats_rows(c, labels))]
+    rest = [column for column in labels if column not in named]
+    if not named or not rest:
+        return labels
+    for column in named:
+        column.role = Role.NOTES
+    min(named, key=lambda c: (c not in chosen, c.kind is Heading.VENDOR)).role = Role.MESH_NAME
+    scores[0].role = Role.SCORE
+    return rest
+
+
+def _repeats_rows(column: Field, labels: list[Field]) -> bool:
+    """Whether the same functions come again for each text in `column`."""
+    rows = list(zip(*(label.texts for label in labels if label is not column), strict=True))
+    inner = labels[-1] is not column or any(label.kind is Heading.FUNCTION for label in labels)
+    return inner and 0 < len(set(rows)) <= 0.6 * len(rows)
+
+
+def _outermost_first(labels: list[Field]) -> list[Field]:
+    """Put a Function column last where a Module column with fewer labels follows it."""
+    first = labels[0] if labels else None
+    if first and first.kind is Heading.FUNCTION and len(labels) > 1:
+        modules = labels[1:]
+        if all(c.kind is Heading.MODULE and len(c.counts) <= len(first.counts) for c in modules):
+            return [*modules, first]
+    return labels

@@ -1,0 +1,324 @@
+"""Each row's path: from level columns, outline numbers, indents, section rows and path cells."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
+
+from kmgraph import limits
+from kmgraph.errors import LimitError
+from kmgraph.formats.sheets import cells
+from kmgraph.formats.sheets.columns import Field, Role
+from kmgraph.formats.sheets.entries import Entry, Matrix
+from kmgraph.formats.sheets.grid import too_large
+from kmgraph.formats.sheets.report import at_cells
+from kmgraph.formats.sheets.vocabulary import Heading
+from kmgraph.model.names import LabelPath, fold, tidy
+
+Parents = list[int | None]
+"""For each entry, the position of the entry that it is listed under."""
+
+_NUMBERED = re.compile(r"([0-9]+(?:\.[0-9]+)*)[.)]?\s+(\S.*)", re.DOTALL)
+
+
+def assign_paths(matrix: Matrix, entries: list[Entry]) -> None:
+    """Set the path of each entry. Every entry has a label."""
+    split = _splitter(matrix, entries)
+    if len(matrix.labels) > 1:
+        matrix.layout.append("level columns")
+        parents = _nest(_depths_beside_levels(matrix, entries))
+        levels = _filled_levels(matrix, entries)
+        own = [
+            texts[-1:] if parent is not None and _indent_parent(matrix, entries[parent]) else texts
+            for texts, parent in zip(levels, parents, strict=True)
+        ]
+    else:
+        labels = [entry.texts[matrix.labels[0]] for entry in entries]
+        parents = _outline(matrix, entries, labels) or _nest(_depths(matrix, entries))
+        own = [[label] for label in labels]
+    size = 0
+    for position in _parents_first(parents):
+        entry, parent = entries[position], parents[position]
+        path = () if parent is None else entries[parent].path
+        for text in own[position]:
+            parts = split(text)
+            repeats = 0 < len(path) < len(parts) and all(
+                fold(outer) == fold(part) for outer, part in zip(path, parts, strict=False)
+            )
+            path = parts if repeats else path + parts
+            if len(parts) > 1 and "paths" not in matrix.layout:
+                matrix.layout.append("paths")
+            if len(path) >= limits.LAYERS:
+                raise LimitError(
+                    f"{matrix.at_label(entry)}: deeper than the limit of {limits.LAYERS:,} layers."
+                )
+        entry.path = path
+        size += len(path)
+        if size > limits.CELLS:
+            raise too_large(matrix.at_label(entry), limits.CELLS, "labels in the paths of its rows")
+
+
+def _parents_first(parents: Parents) -> list[int]:
+    """Order the positions so that each comes after its parent, which a sorted outline may not."""
+    order: dict[int, None] = {}
+    for start in range(len(parents)):
+        chain: dict[int, None] = {}
+        position: int | None = start
+        while position is not None and position not in order and position not in chain:
+            chain[position] = None
+            position = parents[position]
+        order |= dict.fromkeys(reversed(chain))
+    return list(order)
+
+
+def _splitter(matrix: Matrix, entries: list[Entry]) -> Callable[[str], LabelPath]:
+    """Return the function that divides a cell. "In/out" is a path only where all cells are."""
+    labels = [matrix.label(entry) for entry in entries]
+    declared = matrix.columns.labels[-1].kind is Heading.PATH
+    separator = cells.PATH_SEPARATOR
+    if len(matrix.labels) == 1 and not any(map(separator.search, labels)):
+        for mark in (">", "::", "\\", "|", "/") if declared else (">", "::", " / "):
+            marked = [label for label in labels if mark in label and not cells.is_literal(label)]
+            starts = {label.partition(mark)[0] for label in marked}
+            if marked and (declared or len(starts) < len(marked) >= 0.9 * len(labels)):
+                separator = re.compile(re.escape(mark))
+                break
+    known: dict[str, LabelPath] = {}
+
+    def split(text: str) -> LabelPath:
+        if text not in known:
+            parts = [] if cells.is_literal(text) else separator.split(tidy(text))
+            path = tuple(filter(None, map(str.strip, parts)))
+            known[text] = path if len(path) > 1 else (cells.name(text),)
+        return known[text]
+
+    return split
+
+
+def _filled_levels(matrix: Matrix, entries: list[Entry]) -> list[list[str]]:
+    """Return each row's labels, with those that are written only once carried down to it."""
+    rows = [[entry.texts[column] for column in matrix.labels] for entry in entries]
+    repeated = [
+        any(above[level] and above[level] == below[level] for above, below in pairwise(rows))
+        for level in range(len(matrix.labels))
+    ]
+    filled, above = [], [""] * len(matrix.labels)
+    for texts in rows:
+        written = [level for level, text in enumerate(texts) if text]
+        for level in range(written[-1]):
+            if texts[level] and fold(texts[level]) != fold(above[level]):
+                break
+            if not texts[level] and (level < written[0] or not repeated[level]):
+                texts[level] = above[level]
+        above = texts
+        filled.append(list(filter(None, texts)))
+    return filled
+
+
+def _nest(depths: Sequence[tuple[float, int]]) -> Parents:
+    """List each row under the nearest row above it that is less deep."""
+    parents: Parents = []
+    open_rows: list[int] = []
+    for position, depth in enumerate(depths):
+        while open_rows and depths[open_rows[-1]] >= depth:
+            open_rows.pop()
+        parents.append(open_rows[-1] if open_rows else None)
+        open_rows.append(position)
+    return parents
+
+
+def _indent_parent(matrix: Matrix, entry: Entry) -> bool:
+    return bool(entry.texts[matrix.labels[-1]])
+
+
+def _depths_beside_levels(matrix: Matrix, entries: list[Entry]) -> list[tuple[float, int]]:
+    """Level columns may have indents in the last of them, and section rows across them."""
+    indents = _indents(matrix, entries)
+    first = matrix.labels[0]
+    candidates = [
+        position
+        for position, (entry, below) in enumerate(pairwise(entries))
+        if not entry.scored
+        and matrix.label_column(entry) == first
+        and below.texts[first]
+        and fold(below.texts[first]) != fold(entry.texts[first])
+    ]
+    sections = set(candidates) if matrix.products and candidates[:1] == [0] else set()
+    if sections:
+        matrix.layout.append("section rows")
+    depths: list[tuple[float, int]] = []
+    outer = [""] * (len(matrix.labels) - 1)
+    for position, entry in enumerate(entries):
+        written = [entry.texts[column] for column in matrix.labels[:-1]]
+        moved = any(text and text != old for text, old in zip(written, outer, strict=True))
+        outer = written if moved else outer
+        if not _indent_parent(matrix, entry):
+            indents[position] = float("inf") if position not in sections else 0
+        depth = 0 if moved else indents[position]
+        depths.append((depth, -(position in sections)))
+    return depths
+
+
+def _indents(matrix: Matrix, entries: list[Entry]) -> list[float]:
+    """Return each row's indent. A stray space before a label is none."""
+    places = [(entry.row, matrix.labels[-1]) for entry in entries]
+    spaces = [matrix.grid.spaces.get(place, 0) for place in places]
+    least = min(spaces, default=0)
+    steps = [p for p, (above, below) in enumerate(pairwise(spaces)) if below > above]
+    under_headings = len(matrix.labels) == 1 and 2 * sum(
+        not entries[position].scored for position in steps
+    ) > len(steps)
+    if not under_headings:
+        spaces = [count - least if count - least > 1 else 0 for count in spaces]
+        if spaces[:1] != [0] or sum(map(bool, spaces)) < 2:
+            spaces = [0] * len(spaces)
+    indents = [
+        matrix.grid.indents.get(place, 0) * 100 + count
+        for place, count in zip(places, spaces, strict=True)
+    ]
+    filled = (i for i, entry in zip(indents, entries, strict=True) if _indent_parent(matrix, entry))
+    if len(set(filled)) > 1:
+        matrix.layout.append("indents")
+    return indents
+
+
+def _depths(matrix: Matrix, entries: list[Entry]) -> list[tuple[float, int]]:
+    indents = _indents(matrix, entries)
+    candidates = [
+        position
+        for position, entry in enumerate(entries[:-1])
+        if not entry.scored and indents[position + 1] == indents[position]
+    ]
+    paths = sum(bool(cells.PATH_SEPARATOR.search(matrix.label(entry))) for entry in entries)
+    sections = [] if 2 * paths >= len(entries) else _sections(matrix, entries, candidates)
+    ranks = {}
+    runs = _runs(sections)
+    for run in runs:
+        for rank, position in enumerate(reversed(run[-len(runs[0]) :]), start=1):
+            ranks[position] = -rank
+    if ranks:
+        matrix.layout.append("section rows")
+    return [(indent, ranks.get(position, 0)) for position, indent in enumerate(indents)]
+
+
+def _runs(positions: list[int]) -> list[list[int]]:
+    grouped = groupby(enumerate(positions), lambda pair: pair[1] - pair[0])
+    return [[position for _, position in run] for _, run in grouped]
+
+
+def _sections(matrix: Matrix, entries: list[Entry], candidates: list[int]) -> list[int]:
+    """Tell the rows without scores that head a section from functions that nobody scored."""
+    if not candidates:
+        return []
+    grid, column = matrix.grid, matrix.labels[0]
+    scored = [entry for entry in entries if entry.scored]
+    merged = {rows.start for rows, columns in grid.merges if len(columns) > 1}
+    others = [other.index for other in matrix.columns.having(Role.ID, Role.WEIGHT, Role.MUST)]
+    texts = {entry.texts[index] for entry in scored for index in matrix.score_columns}
+    sparse = ("" in texts or len(matrix.score_columns) == 1) and not any(
+        matrix.key.amount(text) == 0 for text in texts
+    )
+
+    def marked(mark: Callable[[Entry], bool]) -> list[int]:
+        rare = 3 * sum(map(mark, scored)) <= len(scored)
+        return [position for position in candidates if rare and mark(entries[position])]
+
+    if styled := marked(lambda entry: (entry.row, column) in grid.bold or entry.row in merged):
+        return styled
+    if candidates[0] != 0 or not scored:
+        return []
+    runs = _runs(candidates)
+    for mark in (
+        lambda entry: matrix.label(entry).endswith(":"),
+        lambda entry: not any(entry.texts[index] for index in others),
+        lambda entry: entry is entries[0] or matrix.after_gap(entry),
+        lambda entry: matrix.label(entry).isupper(),
+    ):
+        found = marked(mark)
+        most = len(runs[0]) == 1 and 2 * len(found) > len(runs)
+        if len(found) > 1 and found[0] == 0 and (sparse or most):
+            return found
+    if sparse:
+        regular = entries[-1].scored and all(len(run) <= len(runs[0]) for run in runs)
+        if len(runs) < 2 or not (regular or matrix.products):
+            return []
+        matrix.report.notice(
+            at_cells(grid, [(entries[run[-1]].row, column) for run in runs]),
+            "read as modules, since they have no scores. If one is a function, give it a 0.",
+        )
+    return candidates
+
+
+def _outline(matrix: Matrix, entries: list[Entry], labels: list[str]) -> Parents | None:
+    """Return the parents that outline numbers give. Numbers inside `labels` are cut from them."""
+    for column in matrix.columns.having(Role.ID):
+        texts = [entry.texts[column.index] for entry in entries]
+        parents = _by_depth(column, texts) or _by_number(texts, entries)
+        if parents:
+            column.role = Role.OUTLINE
+            matrix.layout.append("outline numbers")
+            return parents
+    found = [_NUMBERED.fullmatch(label) for label in labels]
+    if 2 * sum(map(bool, found)) > len(labels) and (
+        parents := _by_number([match[1] if match else "" for match in found], entries)
+    ):
+        labels[:] = [
+            match[2] if match else label for match, label in zip(found, labels, strict=True)
+        ]
+        matrix.layout.append("outline numbers")
+        return parents
+    return None
+
+
+def _by_depth(column: Field, texts: list[str]) -> Parents | None:
+    depths = [cells.number(text) for text in texts]
+    if column.kind is not Heading.DEPTH or None in depths:
+        return None
+    return _nest([(depth or 0, 0) for depth in depths])
+
+
+def _by_number(texts: list[str], entries: list[Entry]) -> Parents | None:
+    numbers = [tuple(re.findall(r"[^\W_]+", re.sub(r"([.,]0+)+$", "", text))) for text in texts]
+    # The first row of each number, and then the latest as they pass: numbers may start again.
+    rows = {number: position for position, number in reversed(list(enumerate(numbers)))}
+    parents: Parents = []
+    top = section = numbered = None
+    nested = False
+    for position, number in enumerate(numbers):
+        if cells.is_date(texts[position]):
+            parent = top
+        elif not number:
+            parent = numbered if entries[position].scored else None
+            section = section if entries[position].scored else position
+        else:
+            parent = _numbered_parent(number, rows)
+            top = position if len(number) == 1 else top
+            rows[number] = position
+        if number and parent is None:
+            parent = section if section is not None and section < position else None
+        elif parent is not None and number:
+            nested = True
+        if not number and entries[position].scored and numbered is not None:
+            parent = parents[numbered] if entries[numbered].scored else numbered
+        elif number or not entries[position].scored:
+            numbered = position
+        parents.append(parent)
+    return parents if nested and _is_forest(parents) else None
+
+
+def _numbered_parent(number: tuple[str, ...], rows: dict[tuple[str, ...], int]) -> int | None:
+    """Find 1.10 for 1.10.2, also where a spreadsheet program has made the number 1.1 of it."""
+    for length in range(min(len(number), limits.LAYERS + 1) - 1, 0, -1):
+        prefix = number[:length]
+        shortened = (prefix[0], prefix[1].rstrip("0")) if length == 2 else prefix
+        if (parent := rows.get(prefix, rows.get(shortened))) is not None:
+            return parent
+    return None
+
+
+def _is_forest(parents: Parents) -> bool:
+    seen = set()
+    for position in _parents_first(parents):
+        if parents[position] is not None and parents[position] not in seen:
+            return False
+        seen.add(position)
+    return True

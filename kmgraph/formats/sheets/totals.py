@@ -1,0 +1,226 @@
+"""Rows that sum up other rows. A name only raises the suspicion: the cells must bear it out."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from kmgraph.formats.sheets import cells
+from kmgraph.formats.sheets.columns import Role
+from kmgraph.formats.sheets.entries import Entry, Matrix
+from kmgraph.formats.sheets.scores import UNLISTED
+from kmgraph.formats.sheets.vocabulary import TOTAL_FILLER, TOTAL_WORD, plain
+
+if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import NDArray
+
+    Tally = NDArray[float64]
+
+_COLUMNS_COMPARED = 32
+
+
+class _Arithmetic:
+    """Compares a row's numbers with the sums and averages of other rows.
+
+    A tally has, for each column: the sum, the sum of squares, the count of scores, the count of
+    rows, the weighted sum and the sum of weights. Tallies add up, so each row is read once.
+    """
+
+    def __init__(self, matrix: Matrix, entries: Sequence[Entry]) -> None:
+        import numpy as np
+
+        self._high = matrix.key.scale.high
+        self._columns = matrix.score_columns[: len(matrix.products) or None][:_COLUMNS_COMPARED]
+        texts = [[entry.texts[column] for column in self._columns] for entry in entries]
+        amounts = {text: matrix.key.amount(text) for text in {t for row in texts for t in row}}
+        values = np.array([[amounts[text] for text in row] for row in texts], dtype=float)
+        weight = next((column.index for column in matrix.columns.having(Role.WEIGHT)), None)
+        given = [None if weight is None else cells.number(e.texts[weight]) for e in entries]
+        weights = np.array([[1.0 if value is None else value] for value in given]).clip(0, 1e50)
+        known = ~np.isnan(values)
+        values = np.nan_to_num(values).clip(-1e50, 1e50)
+        rows = np.ones_like(values)
+        self.tallies = np.stack(
+            [values, values**2, known, rows, weights * values, weights * rows], axis=1
+        )
+
+    def compare(self, entry: Entry, tally: "Tally") -> int | None:
+        """Return None if the row does not sum up `tally`, else in how many columns that tells.
+
+        A column in which all the rows are equal to it tells nothing.
+        """
+        texts = [entry.texts[column] for column in self._columns]
+        numbers = [(i, n) for i, t in enumerate(texts) if (n := cells.number(t)) is not None]
+        if not numbers or not tally[2].any():
+            return None
+        total, squares, count, rows, weighted, weights = tally
+        means = [total / count.clip(1), total / rows, weighted / weights.clip(1e-300)]
+        shares = [mean / self._high for mean in means]
+        for result in (
+            total,
+            weighted,
+            weighted / 100,
+            *means,
+            *shares,
+            *(100 * s for s in shares),
+        ):
+            if all(abs(result[i] - value) <= _rounding(texts[i]) for i, value in numbers):
+                spread = (squares[i] - 2 * n * total[i] + n * n * count[i] for i, n in numbers)
+                return sum(bool(value > 1e-9) for value in spread)
+        return None
+
+
+def _rounding(text: str) -> float:
+    """Return how far the number shown may be from the exact result."""
+    decimals = re.search(r"[.,]([0-9]+)", text)
+    if text.endswith("%"):
+        return 0.0051 * 10.0 ** -len(decimals[1] if decimals else "") + 1e-9
+    if decimals:
+        return 0.51 * 10.0 ** -len(decimals[1]) + 1e-9
+    return 0.5 if len(text) > 1 else 1e-9
+
+
+def _is_figures(matrix: Matrix, entry: Entry) -> bool:
+    """Whether a row's scores are all numbers or broken formulas, as a total's are."""
+    return entry.scored and all(
+        cells.number(text) is not None or cells.ERROR.fullmatch(text)
+        for column in matrix.score_columns
+        if (text := entry.texts[column]) not in ("", UNLISTED, "-")
+    )
+
+
+def _is_beyond_scale(matrix: Matrix, entry: Entry) -> bool:
+    texts = (entry.texts[column] for column in matrix.score_columns)
+    return any(
+        cells.ERROR.fullmatch(text) or (cells.number(text) or 0) > matrix.key.scale.high
+        for text in texts
+    )
+
+
+def _suspects(matrix: Matrix, entries: Sequence[Entry]) -> dict[Entry, bool]:
+    """Return the rows named like totals, each with whether its name says nothing else."""
+    suspects = {}
+    labels = {""}
+    for entry in entries:
+        label = matrix.label(entry)
+        name = plain(label)
+        if not label:
+            suspects[entry] = False
+        elif TOTAL_WORD.search(name) and not cells.is_literal(label):
+            suspects[entry] = " ".join(TOTAL_FILLER.sub("", name).strip(" /:%").split()) in labels
+        labels.add(name)
+        labels.update(plain(entry.texts[column]) for column in matrix.labels[:-1])
+    return suspects
+
+
+def _footer(matrix: Matrix, entries: Sequence[Entry]) -> list[Entry]:
+    """Return the last rows, if they hold counts or amounts under a table of words."""
+    scored = [entry for entry in entries if entry.scored]
+    footer = []
+    while scored and (_is_figures(matrix, scored[-1]) or not matrix.label(scored[-1])):
+        footer.append(scored.pop())
+    apart = bool(footer and scored) and matrix.after_gap(footer[-1])
+    if not apart or any(_is_figures(matrix, entry) for entry in scored):
+        return []
+    return footer if any(_is_beyond_scale(matrix, entry) for entry in footer) else []
+
+
+def without_totals(matrix: Matrix, entries: list[Entry], *, final: bool = False) -> list[Entry]:
+    """Drop the rows that sum up rows above them.
+
+    The `final` pass sees only functions. It says which it keeps in spite of their names.
+    """
+    suspects = _suspects(matrix, entries)
+    footer = set(_footer(matrix, entries))
+    formulas = {row for row, column in matrix.grid.sums_above if column in matrix.score_columns}
+    if not (suspects or footer or formulas):
+        return entries
+    arithmetic = _Arithmetic(matrix, entries)
+    figures = sum(_is_figures(matrix, entry) for entry in entries if entry not in suspects)
+    innermost = all(e.texts[matrix.labels[-1]] for e in entries if e.scored and e not in suspects)
+    running = 0 * arithmetic.tallies[0]
+    starts: dict[object, Tally] = {"top": running}
+    kept: list[Entry] = []
+    after_total = False
+    for position, entry in enumerate(entries):
+        total = entry in footer or entry.row in formulas
+        if not total and entry in suspects and _is_figures(matrix, entry):
+            matches = [arithmetic.compare(entry, running - start) for start in starts.values()]
+            total = any(matches) or (
+                suspects[entry]
+                and bool(kept)
+                and (
+                    0 in matches
+                    or after_total
+                    or _is_beyond_scale(matrix, entry)
+                    or (not figures and len(kept) > 1)
+                    or (innermost and not entry.texts[matrix.labels[-1]])
+                )
+            )
+        elif final and suspects.get(entry) and not entry.scored and matrix.products:
+            total = True
+        after_total = total
+        if total:
+            label = matrix.label(entry)
+            what = f"a total: {cells.quote(label)}" if label else "a total"
+            matrix.report.skip(matrix.grid.at_rows(entry.row), what)
+            starts["total"] = running
+            continue
+        if final and suspects.get(entry) and _is_figures(matrix, entry):
+            matrix.report.notice(
+                matrix.at_label(entry),
+                f"{cells.quote(matrix.label(entry))} is read as a function, since it is no sum or "
+                "average of the rows above. Delete the row if it is a total.",
+            )
+        for column in matrix.labels[:-1]:
+            if entry.texts[column] and (not kept or entry.texts[column] != kept[-1].texts[column]):
+                starts[column] = running
+        if not entry.scored or (kept and entry.path[:-1] != kept[-1].path[:-1]):
+            starts["module"] = running
+        if entry.scored:
+            running = running + arithmetic.tallies[position]
+        kept.append(entry)
+    return kept
+
+
+def subtotals(
+    matrix: Matrix, entries: Sequence[Entry], nodes: Sequence[int], parents: Sequence[int]
+) -> set[Entry]:
+    """Return the modules' rows whose scores only sum up the rows inside them.
+
+    `nodes` places each entry in a tree, in which `parents` come before their children.
+    """
+    modules = set(parents)
+    heads = [
+        (entry, node)
+        for entry, node in zip(entries, nodes, strict=True)
+        if node in modules and entry.scored
+    ]
+    figures = [(entry, node) for entry, node in heads if _is_figures(matrix, entry)]
+    if not figures:
+        return set()
+    import numpy as np
+
+    arithmetic = _Arithmetic(matrix, entries)
+    leaves = np.zeros((len(parents), *arithmetic.tallies.shape[1:]))
+    children = leaves.copy()
+    for tally, node, entry in zip(arithmetic.tallies, nodes, entries, strict=True):
+        if node not in modules:
+            leaves[node] += tally
+        if entry.scored:
+            children[parents[node]] += tally
+    for node in range(len(parents) - 1, 0, -1):
+        leaves[parents[node]] += leaves[node]
+    telling = {}
+    for entry, node in figures:
+        results = [arithmetic.compare(entry, tally[node]) for tally in (leaves, children)]
+        if matches := [result for result in results if result is not None]:
+            telling[entry] = max(matches)
+    # One module's score may equal the average below by chance. Those of most modules do not.
+    habit = 2 * len(telling) > len(heads) and any(telling.values())
+    formulas = {row for row, column in matrix.grid.sums_below if column in matrix.score_columns}
+    return {
+        entry
+        for entry, _ in figures
+        if entry.row in formulas or (entry in telling and (habit or telling[entry] > 2))
+    }

@@ -1,0 +1,169 @@
+"""The words by which people head columns, name totals and give scores."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from kmgraph.model.names import fold
+
+
+class Heading(Enum):
+    """What a header suggests. Each value is the pattern of such headers; the first match wins."""
+
+    TARGET = (
+        r"target( (level|value|score|profile|perfection))?|(wanted|desired) level|soll(wert)?"
+        r"|ziel(wert)?|cible"
+    )
+    MINIMUM = r"min(imum)?( (level|score|required))?|required level|at least|mindestwert"
+    WEIGHT = r"weight(s|ing|age)?( factor)?|wt|importance|gewicht(ung)?|poids|pondération|peso|权重"
+    MUST = (
+        r"must( haves?)?|mandatory|required|essential|knock ?out|k\.?o|muss|pflicht"
+        r"|(k\.?o\.?|muss) ?kriterium|obligatoire"
+    )
+    PRIORITY = r"prio(rity|rität|rité)?|moscow"
+    DEPTH = r"level|depth|lvl|ebene"
+    MODULE = (
+        r"((sub|main|business|functional|function|process|feature) ?)*"
+        r"(modules?|categor(y|ies)|areas?|groups?|domains?|sections?|chapters?|topics?|themes?)"
+        r"( name| [0-9]+)?|(level|layer|tier|ebene|niveau|l) ?[0-9]+|(unter|teil|haupt)?"
+        r"(modul|bereich|kategorie|gruppe)|catégorie|domaine|módulo|categoría|模块|类别"
+        r"|process(es)?|prozess"
+    )
+    FUNCTION = (
+        r"((sub|business|functional|evaluation) ?)*(functions?|functionality|features?"
+        r"|requirements?|capabilit(y|ies)|criteri(on|a)|questions?|items?|use cases?|process(es)?)"
+        r"( name| title| text)?|(unter|teil)?(funktion(en)?|anforderung(en)?|kriteri(um|en)|merkmal)"
+        r"|fonction(nalité)?s?|exigences?|critères?|función|requisito|功能|需求"
+    )
+    PATH = r"((function|full) )?path|hierarchy|pfad"
+    ID = (
+        r"((req|requirement|item|function|feature|process|row|line|serial|lfd|s)\.? ?)?"
+        r"(id|no|nr|num|number|nummer|ref|reference|code|key|pos|#|n°)|index|wbs|outline|序号"
+    )
+    MESH = (
+        r"(mesh(es)?|systems?|products?|solutions?|software|tools?|applications?|candidates?"
+        r"|packages?|produkt|lösung|système|produit|系统|产品)( name)?"
+    )
+    VENDOR = r"(vendors?|suppliers?|bidders?|anbieter|hersteller|fournisseur)( name)?"
+    SCORE = (
+        r"((raw|vendor|supplier) )?(scores?|ratings?|response( code)?|answer)|status|value"
+        r"|perfection|support(ed)?|compliance|points|grade|bewertung|punkte|wert|erfüllung|评分"
+    )
+    COMPUTED = (
+        r"(grand |row )?totals?|sum|summe|gesamt|average( score)?|avg|mean|median|mittelwert"
+        r"|durchschnitt|max(imum)?( score| points)?|rank|best|winner|gap|count"
+        r"|(.* )?(weighted|wtd|gewichtet)( score| points)?"
+    )
+    NOTES = (
+        r"(.* )?(notes?|comments?|remarks?|descriptions?|details|explanations?|evidence|rationale"
+        r"|justification|bemerkung(en)?|anmerkung(en)?|kommentare?|beschreibung|notiz(en)?"
+        r"|hinweise?|commentaires?|remarques?|notas|备注|说明)( [0-9]+)?"
+        r"|(notes?|comments?|remarks?) .*"
+    )
+    ADMINISTRATIVE = (
+        r"owner|author|source|link|url|page|phase|type|department|stakeholder|requested by"
+        r"|responsible|reviewer|evaluator|(.* )?date|(last )?(updated|modified)|version|unit"
+        r"|quelle|datum|verantwortlich"
+    )
+
+
+LABELS = (Heading.MODULE, Heading.FUNCTION, Heading.PATH)
+LEVELS = (Heading.TARGET, Heading.MINIMUM)
+DEMANDS = (*LEVELS, Heading.WEIGHT, Heading.MUST)
+OWNERS = (Heading.MESH, Heading.VENDOR)
+
+_LONGEST_HEADER = 80
+
+
+def plain(text: str) -> str:
+    """Return a header or a name without its case, remarks in brackets and punctuation.
+
+    >>> plain("Must_have (Y/N)?")
+    'must have'
+    """
+    text = re.sub(r"\(.*?\)|\[.*?\]|[_-]", " ", fold(text[:_LONGEST_HEADER]))
+    return " ".join(text.split()).strip(" :*?.%")
+
+
+@lru_cache(maxsize=1 << 12)
+def heading(header: str) -> Heading | None:
+    """Return what a header suggests, or None if it could be a mesh's name.
+
+    >>> heading("Weight (%)").name, heading("Target: Plant 2").name, heading("Odoo")
+    ('WEIGHT', 'TARGET', None)
+    """
+    start, colon, _ = header.partition(": ")
+    if colon and (kind := heading(start)) in DEMANDS:
+        return kind
+    key = plain(header)
+    return next((kind for kind in Heading if re.fullmatch(kind.value, key)), None)
+
+
+_TOTAL = (
+    r"(sub ?|grand )?totals?|sum|average|avg|mean|overall|weighted|score|rank(ing)?|result"
+    r"|(zwischen|gesamt)?summe|gesamt(ergebnis|punktzahl)?|ergebnis|mittelwert|durchschnitt|rang"
+    r"|sous total|moyenne|合计|总计|小计|平均"
+)
+TOTAL_WORD = re.compile(rf"\b({_TOTAL})\b")
+"""Finds a word that totals have in their names, as do some functions."""
+
+TOTAL_FILLER = re.compile(
+    rf"\b({_TOTAL}|points|percent(age)?|of|for|in|all|max(imum)?|final|section|module|category)\b"
+)
+"""Finds the words of a total's name that do not say what it is the total of."""
+
+ASIDE = re.compile(
+    r"(notes?|legend|key|scale|scoring|sources?|comments?|remarks?|instructions?|read ?me"
+    r"|summary|legende|hinweise?|anmerkung(en)?|quelle|légende)"
+)
+"""Matches the name of a block or a sheet that explains the matrix."""
+
+ATTRIBUTES = re.compile(r"(mesh )?attributes|attribute")
+"""Matches the title or the sheet name of a table of attributes."""
+
+ATTRIBUTE_WORD = re.compile(
+    r"(.* )?(costs?|price|vendor|supplier|effort|licen[cs]e|fees?|tco|kosten|preis|anbieter"
+    r"|hersteller|aufwand|coût|prix)( .*)?"
+)
+"""Matches the header of an attribute."""
+
+TICKS = frozenset("✓✔☑✅√🗸")
+CROSSES = frozenset("x×")
+"""A yes on their own, and a no beside ticks."""
+
+WORDS: dict[str, float | None] = {
+    word: perfection
+    for perfection, words in {
+        1.0: "yes,y,true,full,fully,supported,fully supported,+,●,ja,j,wahr,oui,vrai,sí,si,sim,是",
+        0.75: "◕",
+        0.5: "partial,partially,partly,partially supported,+/-,±,◐,◑,teilweise,partiel,parcial,部分",
+        0.25: "◔",
+        0.0: "no,n,false,none,not supported,unsupported,-,–,—,−,✗,✘,✕,✖,❌,☐,○,nein,falsch,non,"
+        "faux,não,否",
+        None: "unknown,?,??,???,n/a,na,n.a,not assessed,not applicable,tbd,tbc,nan,null,unbekannt,"
+        "k.a,k. a,inconnu,未知",
+    }.items()
+    for word in words.split(",")
+} | dict.fromkeys(TICKS | CROSSES, 1.0)
+"""The scores that need no legend, keyed by `word_key`."""
+
+MUSTS: dict[str, bool] = {
+    word: must
+    for must, words in {
+        True: "must,must have,must-have,m,mandatory,required,essential,muss,ko,k.o,pflicht",
+        False: "should,should have,s,could,could have,c,won't,won't have,w,optional,o,desirable,"
+        "nice to have,nice-to-have,soll,kann",
+    }.items()
+    for word in words.split(",")
+}
+"""Words other than yes and no that say whether a function is a must-have."""
+
+
+def word_key(text: str) -> str:
+    """Return the form in which words are looked up.
+
+    >>> word_key("Yes."), word_key("N/A")
+    ('yes', 'n/a')
+    """
+    key = fold(text).replace("\ufe0f", "").replace("\ufe0e", "")
+    return key.removesuffix(".") or key
