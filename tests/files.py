@@ -1,5 +1,7 @@
 """Where the tests find their files."""
 
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,4 +16,12 @@ def shared(path):
     found = ROOT.parent / "shared" / "data" / path
     if not found.exists():
         pytest.skip(f"needs shared/data/{path} beside the checkout")
+    return found
+
+
+def program(*names):
+    """Return a program's path. Without it the test is skipped, except in CI, where it fails."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]} on the PATH")
     return found

@@ -11,7 +11,10 @@ SEPARATOR = " > "
 LabelPath = tuple[str, ...]
 """Labels from the outermost module down."""
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_CONTROLS = (code for code in (*range(0x20), *range(0x7F, 0xA0)) if not chr(code).isspace())
+_INVISIBLE = dict.fromkeys(
+    [*_CONTROLS, *map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff")]
+)
 
 
 def tidy(label: str) -> str:
@@ -27,6 +30,11 @@ def fold(label: str) -> str:
     True
     """
     return tidy(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", label).casefold()))
+
+
+def split(name: str) -> LabelPath:
+    """Return the path that a name such as `Finance > Reports` spells out."""
+    return tuple(tidy(name).split(SEPARATOR))
 
 
 def tell_apart(paths: Sequence[LabelPath]) -> list[str]:
@@ -62,6 +70,16 @@ def nearest(name: str, choices: Iterable[str], count: int = 3) -> tuple[str, ...
         name, list(choices), scorer=fuzz.WRatio, processor=fold, limit=count, score_cutoff=65
     )
     return tuple(choice for choice, _, _ in found)
+
+
+def did_you_mean(names: Sequence[str]) -> str:
+    """Return a sentence that offers `names`, with a leading space, or nothing if there are none."""
+    return f" Did you mean {' or '.join(map(quoted, names))}?" if names else ""
+
+
+def quoted(label: str) -> str:
+    """Return a label as messages show it."""
+    return f'"{label}"'
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

@@ -1,0 +1,61 @@
+"""The names that `import kmgraph` offers."""
+
+from typing import Any
+
+from kmgraph.errors import KmgraphError
+from kmgraph.example import EXAMPLE
+from kmgraph.formats.file import File
+from kmgraph.formats.sheets import SheetOptions
+from kmgraph.knowledge_base import KnowledgeBase
+from kmgraph.knowledge_base import KnowledgeBase as open
+from kmgraph.model.mesh import Complexity, Mesh, Message, Point
+from kmgraph.model.target import Requirement, Target
+from kmgraph.operations.browsing import delete, functions, show, targets
+from kmgraph.operations.browsing import list_ as list
+from kmgraph.operations.clustering import cluster
+from kmgraph.operations.comparing import compare, matrix
+from kmgraph.operations.exporting import export, template, to_rdflib
+from kmgraph.operations.importing import import_, load_example, validate
+from kmgraph.operations.querying import query
+from kmgraph.operations.results import as_sheet
+from kmgraph.operations.selecting import select
+
+__all__ = [
+    "EXAMPLE",
+    "Complexity",
+    "File",
+    "KmgraphError",
+    "KnowledgeBase",
+    "Mesh",
+    "Message",
+    "Point",
+    "Requirement",
+    "SheetOptions",
+    "Target",
+    "as_sheet",
+    "cluster",
+    "compare",
+    "delete",
+    "export",
+    "functions",
+    "import_",
+    "list",
+    "load_example",
+    "matrix",
+    "open",
+    "query",
+    "select",
+    "serve",
+    "show",
+    "targets",
+    "template",
+    "to_rdflib",
+    "validate",
+]
+
+
+def serve(base: KnowledgeBase, **settings: Any) -> None:
+    """Serve the pages and the API until interrupted. See `kmgraph.web.server.serve`."""
+    from kmgraph.web.server import serve
+
+    serve(base, **settings)

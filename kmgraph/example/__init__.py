@@ -1,0 +1,11 @@
+"""The example's files.
+
+The figures in them are from the paper "Clustering and selection of knowledge meshes of
+knowledgeable manufacturing systems based on decomposition of fuzzy relational data". The point
+labels, messages and flows in `factories.json` are invented.
+"""
+
+from pathlib import Path
+
+EXAMPLE = Path(__file__).parent
+"""The folder that holds `meshes.csv`, `target.csv` and `factories.json`."""

@@ -1,0 +1,57 @@
+"""Some meshes and targets on their way into a base, held in memory while they are checked."""
+
+from collections.abc import Callable, Container, Iterable
+from typing import cast
+
+import pyoxigraph as ox
+
+from kmgraph.graph.dataset import Entry, Store, entries, label, rows
+from kmgraph.graph.intake import HAS_POINT, PARTS
+from kmgraph.graph.validation import Violation, violations
+from kmgraph.model.mesh import check_depth
+
+
+class Batch:
+    """Quads in the graphs that they are bound for. `source` names the file they came from."""
+
+    def __init__(self, source: str, quads: str | Iterable[ox.Quad]) -> None:
+        self.source = source
+        self.store = Store()
+        if isinstance(quads, str):
+            self.store.bulk_load(quads, ox.RdfFormat.N_QUADS, lenient=True)
+        else:
+            self.store.bulk_extend(quads)
+
+    def entries(self) -> list[Entry]:
+        """Return the meshes and the targets."""
+        return entries(self.store, "mesh") + entries(self.store, "target")
+
+    def meet(self, base: Store, leaving: Container[str]) -> None:
+        """Copy in the claims of stored meshes on these parts, so that the shapes can see a clash.
+
+        `leaving` holds the IRIs of those that this write removes or replaces.
+        """
+        for owns in PARTS:
+            for quad in list(self.store.quads_for_pattern(None, owns, None)):
+                for claim in base.quads_for_pattern(None, owns, quad.object):
+                    if cast(ox.NamedNode, claim.subject).value not in leaving:
+                        self.store.add(claim)
+
+    def check(self, name_of: Callable[[str], str | None]) -> list[Violation]:
+        """Return the rules that are broken. Raises `LimitError` for a mesh that is too deep."""
+        check_depth(map(tuple, rows(self.store, "sons")), self._mesh_of)
+        return violations(self.store, self.source, name_of)
+
+    def take(self, graph: ox.NamedNode) -> list[ox.Quad]:
+        """Remove one graph, and return it."""
+        quads = list(self.store.quads_for_pattern(None, None, None, graph))
+        self.store.remove_graph(graph)
+        return quads
+
+    def nquads(self) -> bytes:
+        """Return all that is left."""
+        return cast(bytes, self.store.dump(format=ox.RdfFormat.N_QUADS))
+
+    def _mesh_of(self, point: ox.NamedNode) -> str:
+        owners = (quad.subject for quad in self.store.quads_for_pattern(None, HAS_POINT, point))
+        return label(self.store, cast(ox.NamedNode, next(owners, point)))

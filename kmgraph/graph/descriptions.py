@@ -1,0 +1,84 @@
+"""What goes with a mesh besides its six-tuple: users' own triples, and its functions' records."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import pyoxigraph as ox
+
+from kmgraph.graph.dataset import Entry, Store, best_label
+from kmgraph.graph.vocabulary import KM, LABEL, PREF_LABEL, TYPE, Iris
+
+
+def quads_in(store: Store, graph: ox.NamedNode) -> set[ox.Quad]:
+    """Return one graph."""
+    return set(store.quads_for_pattern(None, None, None, graph))
+
+
+def described(store: Store, entries: Sequence[Entry], iris: Iris, *, whole: bool) -> list[ox.Quad]:
+    """Return meshes and targets with all that the base says of what they mention, in reading order.
+
+    With `whole`, the triples that none of them leads to are there too.
+    """
+    shared = iris.functions, iris.other
+    quads = [
+        quad
+        for entry in entries
+        for quad in sorted(quads_in(store, entry.graph), key=_reading_order)
+    ]
+    if whole:
+        rest = {quad for graph in shared for quad in quads_in(store, graph)}
+    else:
+        mentioned = {node for quad in quads for node in (quad.subject, quad.object)}
+        rest = set(reachable(store, mentioned, shared))
+    return quads + sorted(rest, key=_reading_order)
+
+
+def reachable(
+    store: Store, nodes: Iterable[Any], graphs: Sequence[ox.NamedNode], *, named: bool = True
+) -> Iterator[ox.Quad]:
+    """Yield what some graphs say of nodes, and of the blank and `named` nodes they lead to."""
+    seen = {node for node in nodes if not isinstance(node, ox.Literal)}
+    follow = (ox.BlankNode, ox.NamedNode) if named else ox.BlankNode
+    waiting = list(seen)
+    for node in waiting:
+        for graph in graphs:
+            for quad in store.quads_for_pattern(node, None, None, graph):
+                yield quad
+                if isinstance(quad.object, follow) and quad.object not in seen:
+                    seen.add(quad.object)
+                    waiting.append(quad.object)
+
+
+def carry_over(stored: Store, batch: Store, graph: ox.NamedNode, iris: Iris) -> None:
+    """Copy users' own triples onto the new version of a mesh, for the parts that it still has."""
+    old = quads_in(stored, graph)
+    ours = {quad.subject for quad in old if _is_ours(quad)}
+    gone = {node for node in ours if not any(batch.quads_for_pattern(node, None, None, graph))}
+    labels: dict[Any, list[ox.Quad]] = {}
+    for quad in old:
+        if quad.subject in gone or quad.object in gone or _is_ours(quad):
+            continue
+        if quad.subject in ours and quad.predicate in (LABEL, PREF_LABEL):
+            labels.setdefault(quad.subject, []).append(quad)
+        else:
+            batch.add(quad)
+    for node, kept in labels.items():
+        new = list(batch.quads_for_pattern(node, LABEL, None, graph))
+        if best_label(new) in ("", best_label(kept)):
+            for quad in new:
+                batch.remove(quad)
+            batch.extend(kept)
+    for quad in quads_in(batch, graph):
+        if ox.Quad(quad.subject, quad.predicate, quad.object, iris.other) in stored:
+            batch.remove(quad)
+
+
+def _is_ours(quad: ox.Quad) -> bool:
+    named: Any = quad.object if quad.predicate == TYPE else quad.predicate
+    return bool(named.value.startswith(KM))
+
+
+def _reading_order(quad: ox.Quad) -> tuple[bool, str, bool, str, str]:
+    subject = quad.subject
+    rest = quad.predicate != TYPE, quad.predicate.value, str(quad.object)
+    return subject != quad.graph_name, str(subject), *rest

@@ -1,0 +1,78 @@
+"""The next revision of a base, while it is written."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from kmgraph.graph import revisions
+from kmgraph.graph.dataset import Store
+from kmgraph.graph.revisions import Revision
+
+_BULK_BYTES = 2_000_000
+"""From this size on, the bulk loader is faster than a transaction."""
+
+_CHUNK_BYTES = 64_000_000
+"""How much text goes to the bulk loader at once. Its memory grows with that."""
+
+
+class Stage:
+    """A private copy of the store. Loading runs on a second thread, beside the caller's checks."""
+
+    def __init__(self, directory: Path, parent: Revision | None) -> None:
+        self._directory = directory
+        self._path = revisions.branch(directory, parent)
+        self._stores = [Store(self._path)]
+        self._loader = ThreadPoolExecutor(1)
+        self._loading: Future[None] | None = None
+        self._waiting = bytearray()
+
+    def add(self, nquads: bytes) -> None:
+        """Add quads. They are in the store by the time that `store` returns it."""
+        self._waiting += nquads
+        if len(self._waiting) >= _CHUNK_BYTES:
+            self._load()
+
+    def drop(self, graph: ox.NamedNode) -> None:
+        """Remove a graph that was stored before this write. Call it before adding its successor."""
+        self._stores[0].remove_graph(graph)
+
+    def store(self) -> Store:
+        """Return the store with all changes so far. Keep no reference to it past `close`."""
+        self._load()
+        self._wait()
+        return self._stores[0]
+
+    def change(self, remove: Iterable[ox.Quad], add: Iterable[ox.Quad]) -> None:
+        """Remove some quads, then add others."""
+        store = self.store()
+        for quad in remove:
+            store.remove(quad)
+        store.extend(add)
+
+    def publish(self, prefix: str, prepare: Callable[[Revision], None]) -> None:
+        """Make this the current revision, after `prepare` has filled its cache."""
+        self.store().flush()
+        self.close()
+        revision = Revision(self._directory, self._path.name)
+        prepare(revision)
+        revisions.publish(self._directory, prefix, revision)
+
+    def close(self) -> None:
+        """Let go of the store. Oxigraph closes it when the last reference goes."""
+        self._loader.shutdown()
+        self._stores.clear()
+
+    def _load(self) -> None:
+        if self._waiting:
+            self._wait()
+            text, self._waiting = bytes(self._waiting), bytearray()
+            store = self._stores[0]
+            load = store.bulk_load if len(text) >= _BULK_BYTES else store.load
+            self._loading = self._loader.submit(load, text, ox.RdfFormat.N_QUADS, lenient=True)
+
+    def _wait(self) -> None:
+        loading, self._loading = self._loading, None
+        if loading:
+            loading.result()

@@ -1,0 +1,112 @@
+"""RDF's file formats, in and out. Reading never touches the network or another file."""
+
+import codecs
+import io
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, cast
+
+import pyoxigraph as ox
+
+from kmgraph import limits
+from kmgraph.errors import InputError, LimitError, Problem
+from kmgraph.graph import sandbox
+from kmgraph.graph.vocabulary import PREFIXES
+
+if TYPE_CHECKING:
+    from rdflib import Graph as RdflibGraph
+else:
+    RdflibGraph = Any
+
+FORMATS = {
+    "ttl": ox.RdfFormat.TURTLE,
+    "trig": ox.RdfFormat.TRIG,
+    "nt": ox.RdfFormat.N_TRIPLES,
+    "nq": ox.RdfFormat.N_QUADS,
+    "rdf": ox.RdfFormat.RDF_XML,
+    "owl": ox.RdfFormat.RDF_XML,
+    "xml": ox.RdfFormat.RDF_XML,
+    "jsonld": ox.RdfFormat.JSON_LD,
+}
+MEDIA_TYPES = {extension: format.media_type for extension, format in FORMATS.items()}
+
+_SMALL_FILE = 200_000
+
+__all__ = [
+    "FORMATS",
+    "MEDIA_TYPES",
+    "RdflibGraph",
+    "from_rdflib",
+    "parse",
+    "serialize",
+    "to_rdflib",
+]
+
+
+def parse(name: str, content: bytes, extension: str, base_iri: str) -> list[ox.Quad]:
+    """Return a file's quads, in its own order. Raises `InputError` with the line of a fault."""
+    size = max(len(content), _SMALL_FILE)
+    plain = sandbox.run(
+        f"Reading {name}",
+        _to_nquads,
+        name,
+        content,
+        extension,
+        base_iri,
+        size * limits.EXPANSION,
+        seconds=20 + size / 200_000,
+        memory=250_000_000 + 2 * size * limits.EXPANSION,
+    )
+    return list(ox.parse(plain, ox.RdfFormat.N_QUADS, lenient=True))
+
+
+def serialize(statements: Iterable[ox.Quad] | Iterable[ox.Triple], extension: str) -> bytes:
+    """Return statements as a file. A format without named graphs gets their union."""
+    format = FORMATS[extension]
+    if extension not in ("trig", "nq"):
+        statements = (item.triple if isinstance(item, ox.Quad) else item for item in statements)
+    return cast(bytes, ox.serialize(statements, format=format, prefixes=PREFIXES))
+
+
+def from_rdflib(graph: RdflibGraph) -> bytes:
+    """Return an rdflib graph or dataset as N-Triples, in an order that does not vary."""
+    import rdflib
+
+    union = rdflib.Graph()
+    union += (statement[:3] for statement in graph)
+    return b"".join(sorted(union.serialize(format="nt", encoding="utf-8").splitlines(True)))
+
+
+def to_rdflib(quads: Iterable[ox.Quad]) -> RdflibGraph:
+    """Return the union of some quads as an rdflib graph."""
+    import rdflib
+
+    graph = rdflib.Graph()
+    for prefix, namespace in PREFIXES.items():
+        graph.bind(prefix, namespace)
+    return graph.parse(data=serialize(quads, "nt"), format="nt")
+
+
+def _to_nquads(name: str, content: bytes, extension: str, base_iri: str, most: int) -> bytes:
+    output = io.BytesIO()
+
+    def checked() -> Iterator[ox.Quad]:
+        text = content.removeprefix(codecs.BOM_UTF8)
+        for quad in ox.parse(text, FORMATS[extension], base_iri=base_iri):
+            if isinstance(quad.object, ox.Triple):
+                raise InputError(f"{name} holds a triple term of RDF 1.2. Write it in RDF 1.1.")
+            yield quad
+            if output.tell() > most:
+                raise LimitError(
+                    f"{name} expands to more than {limits.EXPANSION} times its size, which is the "
+                    "limit. Write out its entities or prefixes."
+                )
+
+    try:
+        ox.serialize(checked(), output, ox.RdfFormat.N_QUADS)
+    except SyntaxError as error:
+        cause = error.msg
+        if "LoadDocumentCallback" in cause:
+            cause = "Its @context is in another document, which is never fetched. Paste it in."
+        summary = f"{name} is not valid {FORMATS[extension].name} in UTF-8."
+        raise InputError(summary, [Problem(name, cause)]) from None
+    return output.getvalue()

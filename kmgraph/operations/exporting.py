@@ -1,0 +1,101 @@
+"""Export: meshes and targets as files that import back."""
+
+from collections.abc import Sequence
+
+from kmgraph.errors import InputError
+from kmgraph.formats import sheets
+from kmgraph.graph import syntax
+from kmgraph.graph.dataset import Entry
+from kmgraph.graph.descriptions import described
+from kmgraph.knowledge_base import KnowledgeBase, Snapshot
+from kmgraph.model import tabulation
+from kmgraph.model.scorecard import Measure
+from kmgraph.model.target import Target
+from kmgraph.operations.results import Download, Output, format_of
+
+WRITABLE = (*syntax.FORMATS, "json", *sheets.WRITABLE)
+
+
+def export(
+    base: KnowledgeBase,
+    meshes: str | Sequence[str] = (),
+    *,
+    targets: str | Sequence[str] = (),
+    format: str | None = None,
+    output: Output = None,
+) -> Download:
+    """Return some meshes and saved targets as a file. Without names, return every mesh.
+
+    The format is an extension, and Turtle unless given. RDF of the whole base also has the saved
+    targets and all of users' own triples. `notices` say what a format cannot hold.
+    """
+    format = format_of(format, output, WRITABLE)
+    snapshot = base.snapshot()
+    whole = not meshes and not targets
+    entries = _chosen(snapshot, meshes, targets, with_targets=format in syntax.FORMATS)
+    notices: list[str] = []
+    if format in syntax.FORMATS:
+        quads = described(snapshot.store, entries, snapshot.iris, whole=whole)
+        content = syntax.serialize(quads, format)
+    elif format == "json":
+        from kmgraph.formats.documents import write_documents
+
+        content = write_documents(
+            [snapshot.mesh(e) if e.kind == "mesh" else snapshot.target(e) for e in entries]
+        )
+    elif not targets:
+        if not entries:
+            raise InputError("The base has no mesh to put in a sheet.")
+        card, notices = tabulation.tabulate([snapshot.mesh(entry) for entry in entries])
+        content = sheets.write_scorecard(card, format)
+    elif len(entries) == 1:
+        content = _target_sheet(snapshot, snapshot.target(entries[0]), format)
+    else:
+        raise InputError("A sheet holds either meshes or one target. Export them one by one.")
+    if whole and snapshot.targets and format not in syntax.FORMATS:
+        notices.append("The saved targets are not in this file. Name them with --target.")
+    name = entries[0].name if len(entries) == 1 else "meshes"
+    return Download(f"{name}.{format}", content, tuple(notices)).save(output)
+
+
+def template(
+    base: KnowledgeBase,
+    *,
+    like: str | None = None,
+    rank_by: Measure = "coverage",
+    format: str | None = None,
+    output: Output = None,
+) -> Download:
+    """Return a target sheet with a row for every function: blank, or filled in `like` a mesh."""
+    format = format_of(format, output, tuple(sheets.WRITABLE))
+    snapshot = base.snapshot()
+    if not snapshot.catalogue:
+        raise InputError("The base has no functions to list yet. Import meshes first.")
+    start = Target.like(snapshot.mesh(snapshot.find("mesh", like))) if like else Target(())
+    content = _target_sheet(snapshot, Target(start.requirements, rank_by), format)
+    return Download(f"target.{format}", content).save(output)
+
+
+def to_rdflib(base: KnowledgeBase, meshes: str | Sequence[str] = ()) -> syntax.RdflibGraph:
+    """Return some meshes, or the whole base, as an `rdflib.Graph`."""
+    snapshot = base.snapshot()
+    entries = _chosen(snapshot, meshes, (), with_targets=True)
+    return syntax.to_rdflib(described(snapshot.store, entries, snapshot.iris, whole=not meshes))
+
+
+def _chosen(
+    snapshot: Snapshot,
+    meshes: str | Sequence[str],
+    targets: str | Sequence[str],
+    *,
+    with_targets: bool,
+) -> list[Entry]:
+    if meshes or targets:
+        return snapshot.chosen(meshes, targets)
+    return snapshot.meshes + (snapshot.targets if with_targets else [])
+
+
+def _target_sheet(snapshot: Snapshot, target: Target, format: str) -> bytes:
+    catalogue = snapshot.catalogue
+    modules = {catalogue.name(function.iri): function.modules for function in catalogue}
+    return sheets.write_scorecard(tabulation.tabulate_target(target, modules), format)

@@ -1,0 +1,222 @@
+"""Import and validate: files into a base, whole or not at all."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from dataclasses import replace as replaced
+from itertools import takewhile
+
+from kmgraph.errors import ConflictError, InputError, InvalidMeshError, Problem
+from kmgraph.example import EXAMPLE
+from kmgraph.formats.file import File
+from kmgraph.formats.sheets import Reading, SheetOptions, Understanding
+from kmgraph.graph import syntax, validation
+from kmgraph.graph.validation import Violation
+from kmgraph.knowledge_base import Draft, KnowledgeBase, Outcome, Snapshot
+from kmgraph.model import tabulation
+from kmgraph.model.catalogue import Function
+from kmgraph.model.mesh import Mesh
+from kmgraph.model.names import LabelPath, did_you_mean, fold, nearest, quoted
+from kmgraph.model.scorecard import Attributes
+from kmgraph.model.target import Target
+from kmgraph.operations.results import Download, Output, format_of
+from kmgraph.operations.sources import Contents, Sources, read_sources
+from kmgraph.progress import Progress, silent
+
+NO_OPTIONS = SheetOptions()
+
+
+@dataclass(frozen=True)
+class SheetReport:
+    """How one sheet was read. Each row is the path from its outermost module to its function."""
+
+    file: str
+    understood: Understanding
+    rows: tuple[LabelPath, ...]
+
+    def outline(self) -> list[tuple[int, str, bool]]:
+        """Return the tree, line by line: the depth, the label, and whether it is a module."""
+        lines, above = [], LabelPath()
+        for row in self.rows:
+            shared = sum(takewhile(bool, map(str.__eq__, above, row[:-1])))
+            lines += [(depth, row[depth], True) for depth in range(shared, len(row) - 1)]
+            lines.append((len(row) - 1, row[-1], False))
+            above = row[:-1]
+        return lines
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an import did, or with `dry_run` would do."""
+
+    dry_run: bool
+    meshes: tuple[Outcome, ...]
+    targets: tuple[Outcome, ...]
+    new_functions: tuple[str, ...]
+    sheets: tuple[SheetReport, ...]
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Whether files follow the rules in `shapes/`. If they do, the names of what they hold."""
+
+    conforms: bool
+    violations: tuple[Violation, ...] = ()
+    meshes: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+
+    def report(self, *, format: str | None = None, output: Output = None) -> Download:
+        """Return the standard SHACL validation report, in Turtle or another RDF format."""
+        format = format_of(format, output, tuple(syntax.FORMATS))
+        content = syntax.serialize(validation.report(self.violations), format)
+        return Download(f"report.{format}", content).save(output)
+
+
+def import_(
+    base: KnowledgeBase,
+    files: Sources,
+    *,
+    replace: bool = False,
+    dry_run: bool = False,
+    options: SheetOptions = NO_OPTIONS,
+    progress: Progress = silent,
+) -> Imported:
+    """Store the meshes and targets in sheets, JSON or RDF: all of them, or none.
+
+    What the base already has in the same form is left alone. Raises `InputError` for a file that
+    cannot be read, `InvalidMeshError` for a broken rule, and `ConflictError` if the base has
+    something different under the same name and `replace` is not set.
+    """
+    contents = read_sources(files, options, base.snapshot().iris, progress)
+    with base.write(replace=replace, dry_run=dry_run) as draft:
+        put_contents(draft, contents, progress)
+        progress("Storing", 0, 0)
+    names = Counter(fold(function.name) for function in draft.catalogue)
+    return Imported(
+        dry_run,
+        tuple(outcome for outcome in draft.outcomes if outcome.kind == "mesh"),
+        tuple(outcome for outcome in draft.outcomes if outcome.kind == "target"),
+        tuple(draft.catalogue.name(function.iri) for function in draft.new_functions),
+        tuple(
+            SheetReport(name, reading.understood, reading.scorecard.rows)
+            for name, reading in contents.sheets.items()
+        ),
+        tuple(_twin(new) for new in draft.new_functions if names[fold(new.name)] > 1),
+    )
+
+
+def load_example(base: KnowledgeBase, *, replace: bool = False) -> Imported:
+    """Import the example: 15 meshes, and a saved target named "Example target"."""
+    target = File("Example target.csv", File.read(EXAMPLE / "target.csv").content)
+    meshes = File("meshes.csv", File.read(EXAMPLE / "meshes.csv").content)
+    return import_(base, [meshes, target], replace=replace)
+
+
+def validate(
+    base: KnowledgeBase,
+    files: Sources,
+    *,
+    options: SheetOptions = NO_OPTIONS,
+    progress: Progress = silent,
+) -> Validation:
+    """Check files against the rules for meshes and targets, apart from anything in the base.
+
+    Raises `InputError` for a file that cannot be read at all.
+    """
+    iris = base.snapshot().iris
+    draft = Draft(Snapshot(iris), None, replace=False)
+    put_contents(draft, read_sources(files, options, iris, progress), progress)
+    try:
+        draft.commit()
+    except InvalidMeshError as error:
+        return Validation(False, tuple(p for p in error.problems if isinstance(p, Violation)))
+    meshes, targets = (
+        tuple(outcome.name for outcome in draft.outcomes if outcome.kind == kind)
+        for kind in ("mesh", "target")
+    )
+    return Validation(True, (), meshes, targets)
+
+
+def put_contents(draft: Draft, contents: Contents, progress: Progress) -> None:
+    """Put all that was read into a draft. RDF goes first, so that labels can mean its functions."""
+    attributes = {
+        fold(name): (file, name, values)
+        for file, reading in contents.sheets.items()
+        for name, values in reading.scorecard.attributes.items()
+    }
+
+    def completed(item: Mesh | Target, *, is_sheet: bool) -> Mesh | Target:
+        if isinstance(item, Target):
+            return item
+        stored = draft.before.by_name.get(("mesh", fold(item.name))) if is_sheet else None
+        kept = draft.before.attributes(stored) if stored else item.attributes
+        given = attributes.pop(fold(item.name), ("", "", {}))[2]
+        return replaced(item, attributes={**kept, **given})
+
+    if contents.rdf:
+        progress("Checking", 0, 0)
+        draft.put_triples(", ".join(contents.rdf), contents.statements)
+    for file, reading in contents.sheets.items():
+        items, functions = _unfold(draft, reading)
+        total = len(reading.scorecard.products) + len(reading.scorecard.targets)
+        counted = _counted(items, total, progress)
+        draft.put(file, (completed(item, is_sheet=True) for item in counted), functions)
+    for file, documents in contents.documents.items():
+        counted = _counted(documents, len(documents), progress)
+        finished = (completed(item, is_sheet=False) for item in counted)
+        draft.put(file, finished, draft.claim_names(documents))
+    _amend(draft, attributes.values())
+
+
+def _unfold(draft: Draft, reading: Reading) -> tuple[Iterator[Mesh | Target], Mapping[str, str]]:
+    card = reading.scorecard
+    iris = [function.iri for function in draft.claim(tabulation.mentions_in(card))]
+    names = [draft.catalogue.name(iri) for iri in iris]
+
+    def items() -> Iterator[Mesh | Target]:
+        yield from tabulation.meshes_in(card, names)
+        yield from (tabulation.target_in(card, columns, names) for columns in card.targets)
+
+    return items(), dict(zip(names, iris, strict=True))
+
+
+def _counted(
+    items: Iterable[Mesh | Target], total: int, progress: Progress
+) -> Iterator[Mesh | Target]:
+    for done, item in enumerate(items):
+        progress("Checking", done, total)
+        yield item
+
+
+def _amend(draft: Draft, attributes: Iterable[tuple[str, str, Attributes]]) -> None:
+    """Give attributes to meshes that are in the base, and not in this import."""
+    unknown, clashes, amended = [], [], dict[str, list[Mesh]]()
+    for file, name, values in attributes:
+        if (stored := draft.before.by_name.get(("mesh", fold(name)))) is None:
+            known = [*draft.before.profiles.names, *(outcome.name for outcome in draft.outcomes)]
+            hint = did_you_mean(nearest(name, known)) or " Import that mesh first."
+            unknown.append(Problem(file, f"The base has no mesh named {quoted(name)}.{hint}"))
+            continue
+        mesh = draft.before.mesh(stored)
+        clashes += [
+            Problem(file, f"{quoted(name)} has the {key} {mesh.attributes[key]}, not {value}.")
+            for key, value in values.items()
+            if mesh.attributes.get(key, value) != value
+        ]
+        amended.setdefault(file, []).append(
+            replaced(mesh, attributes={**mesh.attributes, **values})
+        )
+    if unknown:
+        raise InputError("Some attributes are for meshes that do not exist.", unknown)
+    if clashes and not draft.replace:
+        raise ConflictError("Nothing was stored. Use --replace to change attributes.", clashes)
+    for file, meshes in amended.items():
+        draft.put(file, meshes, draft.claim_names(meshes), amend=True)
+
+
+def _twin(function: Function) -> str:
+    return (
+        f"<{function.iri}> has the same name as another function, {quoted(function.name)}, but "
+        "its own IRI. They count as two functions. Use one IRI if they are the same."
+    )

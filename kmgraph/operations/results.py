@@ -1,0 +1,81 @@
+"""What all results share: their JSON, and the files that they can become."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kmgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic_core import CoreSchema
+
+Output = Annotated[str | os.PathLike[str] | None, "local"]
+"""A file to write. Parameters marked `local` are not offered over HTTP."""
+
+Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
+
+
+class _AsLists:
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> "CoreSchema":
+        return handler.generate_schema(list[list[float]])  # type: ignore[no-any-return]
+
+
+Matrix = Annotated[NDArray[np.float64], _AsLists()]
+
+
+@runtime_checkable
+class Tabular(Protocol):
+    """A result that can be written as a sheet."""
+
+    def table(self) -> Table:
+        """Return the header and the rows."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file for the user. `notices` say what its format could not hold."""
+
+    name: str
+    content: bytes = field(repr=False)
+    notices: tuple[str, ...] = ()
+
+    def save(self, output: Output) -> "Download":
+        """Write the file, if given a path, and return it."""
+        if output is not None:
+            try:
+                Path(output).write_bytes(self.content)
+            except OSError as error:
+                raise InputError(f"Cannot write {os.fspath(output)}: {error.strerror}.") from error
+        return self
+
+
+def to_json(result: Any) -> bytes:
+    """Return a result as JSON, with numbers at full precision."""
+    from pydantic_core import to_json
+
+    return to_json(result, fallback=lambda array: array.tolist())
+
+
+def format_of(format: str | None, output: Output, choices: Sequence[str]) -> str:
+    """Return the format that was asked for, or that of `output`, or else the first choice."""
+    if format is None:
+        format = choices[0] if output is None else Path(output).suffix
+    if (format := format.lower().removeprefix(".")) not in choices:
+        what = f"the format .{format}" if format else "a file without an extension"
+        raise InputError(f"Cannot write {what}. Use one of .{', .'.join(choices)}.")
+    return format
+
+
+def as_sheet(
+    result: Tabular, name: str, *, format: str | None = None, output: Output = None
+) -> Download:
+    """Return a result's table as an xlsx, CSV or TSV file."""
+    from kmgraph.formats.sheets import WRITABLE, write_table
+
+    format = format_of(format, output, tuple(WRITABLE))
+    return Download(f"{name}.{format}", write_table(*result.table(), format)).save(output)

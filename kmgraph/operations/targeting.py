@@ -1,0 +1,131 @@
+"""From whatever a user gives as a target, to requirements on a base's functions."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import cast
+
+from kmgraph.errors import InputError, InvalidMeshError
+from kmgraph.formats.sheets import Reading, SheetOptions
+from kmgraph.knowledge_base import Draft, Snapshot
+from kmgraph.model import tabulation
+from kmgraph.model.catalogue import Catalogue, Function, Mention
+from kmgraph.model.names import SEPARATOR, fold, quoted
+from kmgraph.model.scorecard import Measure
+from kmgraph.model.target import Requirement, Target
+from kmgraph.operations.importing import put_contents
+from kmgraph.operations.sources import Contents, Source, read_sources
+from kmgraph.progress import silent
+
+TargetSource = Source | None
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A target that requires something, with the base's function for each requirement, or None."""
+
+    target: Target
+    functions: tuple[Function | None, ...]
+
+    @property
+    def columns(self) -> list[int]:
+        """Each requirement's column in the base's arrays, or -1."""
+        return [function.position if function else -1 for function in self.functions]
+
+
+def aim_at(
+    snapshot: Snapshot,
+    target: TargetSource,
+    *,
+    saved: str | None,
+    like: str | None,
+    rank_by: Measure | None,
+    options: SheetOptions,
+) -> Aim:
+    """Resolve a target given as a file or a value, by its `saved` name, or `like` a mesh."""
+    if sum(way is not None for way in (target, saved, like)) != 1:
+        raise InputError("Give one target: a file, a saved target's name, or a mesh to be like.")
+    catalogue = snapshot.catalogue
+    if saved is not None:
+        found = _by_name(catalogue, snapshot.target(snapshot.find("target", saved)))
+    elif like is not None:
+        found = _by_name(catalogue, Target.like(snapshot.mesh(snapshot.find("mesh", like))))
+    elif isinstance(target, Target):
+        found = _by_name(catalogue, target)
+    else:
+        contents = read_sources(cast(Source, target), options, snapshot.iris, silent)
+        found = _from_file(snapshot, contents, rank_by)
+    return _checked(
+        catalogue, replace(found.target, rank_by=rank_by or found.target.rank_by), found
+    )
+
+
+def _by_name(catalogue: Catalogue, target: Target) -> Aim:
+    names = Counter(fold(wanted.function) for wanted in target.requirements)
+    if twice := [wanted for wanted in target.requirements if names[fold(wanted.function)] > 1]:
+        raise InputError(f"The target asks for {quoted(twice[0].function)} more than once.")
+    mentions = [Mention(wanted.function) for wanted in target.requirements]
+    return Aim(target, tuple(catalogue.find(mentions)))
+
+
+def _from_file(snapshot: Snapshot, contents: Contents, rank_by: Measure | None) -> Aim:
+    if contents.sheets:
+        [(name, reading)] = contents.sheets.items()
+        return _from_sheet(snapshot.catalogue, name, reading, rank_by)
+    [name] = [*contents.documents, *contents.rdf]
+    # The file goes through the gate of a base that has this one's functions and nothing else.
+    draft = Draft(Snapshot(snapshot.iris), None, replace=False, keep=True)
+    draft.catalogue.adopt(snapshot.catalogue)
+    put_contents(draft, contents, silent)
+    try:
+        draft.commit()
+    except InvalidMeshError as error:
+        raise InvalidMeshError(f"{name} cannot serve as a target.", error.problems) from None
+    items = [item for item in draft.kept if isinstance(item, Target)] or draft.kept
+    if len(items) != 1:
+        names = ", ".join(quoted(item.name) for item in items[:5])
+        raise InputError(f"{name} holds several targets or meshes ({names}). Keep one in it.")
+    target = items[0] if isinstance(items[0], Target) else Target.like(items[0])
+    found = _by_name(draft.catalogue, target).functions
+    return Aim(target, tuple(f if f and f.iri in snapshot.catalogue else None for f in found))
+
+
+def _from_sheet(catalogue: Catalogue, name: str, reading: Reading, rank_by: Measure | None) -> Aim:
+    card = reading.scorecard
+    columns = [target for target in card.targets if target.rank_by == rank_by] or card.targets
+    if not columns:
+        raise InputError(
+            f'{name} has no column of levels. Head it "Target" to ask for the closest profile, '
+            'or "Minimum" to ask for at least those levels.'
+        )
+    if len(columns) > 1:
+        raise InputError(f"{name} has both a Target and a Minimum column. Choose with --rank-by.")
+    functions = catalogue.find(tabulation.mentions_in(card))
+    labels = Counter(fold(row[-1]) for row in card.rows)
+    names = [row[-1] if labels[fold(row[-1])] == 1 else SEPARATOR.join(row) for row in card.rows]
+    asked = zip(functions, columns[0].demands, strict=True)
+    target = tabulation.target_in(card, columns[0], names)
+    return Aim(target, tuple(function for function, demand in asked if demand))
+
+
+def _checked(catalogue: Catalogue, target: Target, found: Aim) -> Aim:
+    """Drop what is not required, and call each function what the base calls it."""
+    if target.rank_by not in ("fit", "coverage"):
+        raise InputError(f"Rank by fit or by coverage, not by {target.rank_by}.")
+    kept: list[tuple[Requirement, Function | None]] = []
+    for wanted, function in zip(target.requirements, found.functions, strict=True):
+        if not (0 <= wanted.level <= 1 and 0 < wanted.weight < float("inf")):
+            raise InputError(
+                f"{quoted(wanted.function)} needs a level from 0 to 1 and a weight above 0, "
+                f"not {wanted.level:g} and {wanted.weight:g}."
+            )
+        if wanted.must and not wanted.level:
+            raise InputError(f"{quoted(wanted.function)} is a must-have. Give it a level above 0.")
+        if wanted.level:
+            name = catalogue.name(function.iri) if function else wanted.function
+            kept.append((replace(wanted, function=name), function))
+    if not kept:
+        raise InputError("The target requires nothing. Give at least one function a level above 0.")
+    if len({wanted.layer is None for wanted, _ in kept}) > 1:
+        raise InputError("Give a layer for every requirement of the target, or for none.")
+    requirements, functions = zip(*kept, strict=True)
+    return Aim(replace(target, requirements=requirements), functions)

@@ -1,0 +1,59 @@
+"""The JSON API: one route for each operation, at `/api/` and the operation's name."""
+
+from functools import partial
+
+from flask import Blueprint, Response, jsonify, request
+
+from kmgraph.operations import (
+    browsing,
+    clustering,
+    comparing,
+    exporting,
+    importing,
+    querying,
+    selecting,
+)
+from kmgraph.web.api.endpoint import Endpoint
+from kmgraph.web.api.openapi import describe
+from kmgraph.web.context import base
+
+ENDPOINTS = (
+    Endpoint(browsing.list_, "GET"),
+    Endpoint(browsing.show, "GET"),
+    Endpoint(browsing.functions, "GET"),
+    Endpoint(browsing.targets, "GET"),
+    Endpoint(comparing.compare, "GET"),
+    Endpoint(comparing.matrix, "GET"),
+    Endpoint(clustering.cluster, "GET"),
+    Endpoint(exporting.export, "GET"),
+    Endpoint(exporting.template, "GET"),
+    Endpoint(selecting.select, "POST"),
+    Endpoint(querying.query, "POST"),
+    Endpoint(importing.validate, "POST"),
+    Endpoint(importing.import_, "POST", writes=True),
+    Endpoint(importing.load_example, "POST", writes=True),
+    Endpoint(browsing.delete, "POST", writes=True),
+)
+
+blueprint = Blueprint("api", __name__)
+
+for _endpoint in ENDPOINTS:
+    blueprint.add_url_rule(
+        f"/api/{_endpoint.name}",
+        _endpoint.name,
+        partial(Endpoint.respond, _endpoint),
+        methods=[_endpoint.method],
+    )
+
+
+@blueprint.get("/api/openapi.json")
+def openapi() -> Response:
+    """Describe the API."""
+    return jsonify(describe(ENDPOINTS) | {"servers": [{"url": request.script_root or "/"}]})
+
+
+@blueprint.get("/health")
+def health() -> Response:
+    """Answer if the base can be read."""
+    base().snapshot()
+    return jsonify(status="ok")

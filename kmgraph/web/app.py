@@ -1,0 +1,23 @@
+"""The application factory."""
+
+from flask import Flask
+
+from kmgraph import limits
+from kmgraph.knowledge_base import KnowledgeBase
+from kmgraph.web import api, failures, guard, pages
+
+
+def create_app(base: KnowledgeBase) -> Flask:
+    """Return the WSGI application for a base."""
+    app = Flask(__name__)
+    app.config.update(
+        MAX_CONTENT_LENGTH=limits.FILE_BYTES + limits.FORM_BYTES,
+        MAX_FORM_MEMORY_SIZE=limits.FORM_BYTES,
+    )
+    app.extensions["kmgraph.base"] = base
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    guard.install(app)
+    failures.install(app)
+    app.register_blueprint(api.blueprint)
+    pages.install(app)
+    return app

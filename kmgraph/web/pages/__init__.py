@@ -1,0 +1,11 @@
+"""The pages, one blueprint for each subject. All work without JavaScript."""
+
+from flask import Flask
+
+from kmgraph.web.pages import classes, meshes, selection, upload
+
+
+def install(app: Flask) -> None:
+    """Register the pages."""
+    for subject in (meshes, classes, selection, upload):
+        app.register_blueprint(subject.blueprint)

@@ -1,0 +1,114 @@
+"""Import through the browser: upload a file, check and correct the preview, then store it."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from typing import Any, cast
+
+from flask import Blueprint, current_app, render_template, request
+from flask.typing import ResponseReturnValue
+
+from kmgraph import limits
+from kmgraph.errors import InputError, KmgraphError, NotFoundError
+from kmgraph.formats.file import File
+from kmgraph.formats.sheets import EXTENSIONS, SheetOptions, UnknownWordsError
+from kmgraph.operations import importing
+from kmgraph.operations.sources import READABLE, legend_from
+from kmgraph.web.context import base
+from kmgraph.web.failures import status_of
+
+blueprint = Blueprint("upload", __name__)
+
+
+class _Uploads:
+    """Files between their preview and their import. The oldest go when they take too much room."""
+
+    def __init__(self) -> None:
+        self._files = OrderedDict[str, File]()
+        self._lock = threading.Lock()
+
+    def keep(self, file: File) -> str:
+        with self._lock:
+            self._files[ticket := secrets.token_urlsafe(16)] = file
+            while len(self._files) > 100 or (
+                sum(len(kept.content) for kept in self._files.values()) > limits.FILE_BYTES
+            ):
+                self._files.popitem(last=False)
+        return ticket
+
+    def get(self, ticket: str) -> File:
+        if (file := self._files.get(ticket)) is None:
+            raise NotFoundError("That upload is no longer kept. Choose the file again.")
+        return file
+
+    def forget(self, ticket: str) -> None:
+        with self._lock:
+            self._files.pop(ticket, None)
+
+
+blueprint.record_once(lambda state: state.app.extensions.update({"kmgraph.uploads": _Uploads()}))
+
+
+@blueprint.get("/import")
+def index() -> str:
+    """Ask for a file."""
+    return render_template("upload.html", extensions=READABLE)
+
+
+@blueprint.post("/import")
+def receive() -> ResponseReturnValue:
+    """Show what a file would add, or store it when the user says so."""
+    uploads = cast(_Uploads, current_app.extensions["kmgraph.uploads"])
+    if not (ticket := request.form.get("ticket")):
+        upload = request.files.get("file")
+        if upload is None or not upload.filename:
+            raise InputError("Choose a file to import.")
+        ticket = uploads.keep(File(upload.filename, upload.read()))
+    file = uploads.get(ticket)
+    storing = request.form.get("action") == "import"
+    words = dict(zip(request.form.getlist("word"), request.form.getlist("meaning"), strict=False))
+    shown: dict[str, Any] = {
+        "file": file,
+        "ticket": ticket,
+        "is_sheet": file.extension in EXTENSIONS,
+    }
+    try:
+        result = importing.import_(
+            base(),
+            file,
+            replace=storing and "replace" in request.form,
+            dry_run=not storing,
+            options=_options(words),
+        )
+    except KmgraphError as error:
+        unknown = error.words if isinstance(error, UnknownWordsError) else ()
+        words = dict.fromkeys(unknown, "") | words
+        return render_template("preview.html", error=error, words=words, **shown), status_of(error)
+    if storing:
+        uploads.forget(ticket)
+        return render_template("imported.html", result=result, file=file)
+    for sheet in result.sheets:
+        read = sheet.understood.words
+        words = {word: "?" if value is None else f"{value:g}" for word, value in read.items()} | {
+            word: meaning for word, meaning in words.items() if meaning
+        }
+    return render_template("preview.html", result=result, words=words, **shown)
+
+
+def _options(words: dict[str, str]) -> SheetOptions:
+    form = request.form
+
+    def columns(name: str) -> tuple[str, ...]:
+        return tuple(part.strip() for part in form.get(name, "").split(",") if part.strip())
+
+    return SheetOptions(
+        sheet=form.get("sheet") or None,
+        scale=form.get("scale", "").strip() or None,
+        legend=legend_from(
+            f"{word}={meaning}" for word, meaning in words.items() if meaning.strip()
+        ),
+        header_row=form.get("header_row", type=int),
+        label_columns=columns("label_columns"),
+        mesh_columns=columns("mesh_columns"),
+        skip_columns=columns("skip_columns"),
+    )

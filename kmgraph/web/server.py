@@ -1,0 +1,44 @@
+"""Run the application on a production WSGI server."""
+
+import socket
+from collections.abc import Callable
+
+from waitress.server import create_server
+
+from kmgraph.errors import InputError
+from kmgraph.knowledge_base import KnowledgeBase
+from kmgraph.web.app import create_app
+from kmgraph.web.guard import is_loopback
+
+
+def serve(
+    base: KnowledgeBase,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    ready: Callable[[str], None] = print,
+) -> None:
+    """Serve a base until interrupted. `ready` is called with the URL once the port is open."""
+    if not is_loopback(host):
+        raise InputError(
+            f"{host} is not a loopback address. The service answers this machine only."
+        )
+    app = create_app(base)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port."
+        ) from error
+    server = create_server(
+        app,
+        sockets=[listener],
+        threads=16,
+        ident="kmgraph",
+        max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
+        clear_untrusted_proxy_headers=False,
+    )
+    name = f"[{host}]" if ":" in host else host
+    ready(f"http://{name}:{listener.getsockname()[1]}/")
+    server.run()
