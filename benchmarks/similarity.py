@@ -46,7 +46,7 @@ def _scipy(perfection: Floats, ours: Floats) -> float:
 
 def _scikit_learn(rows: "sparse.csr_array[np.float64]", ours: Floats) -> float:
     def similarities() -> Floats:
-        totals = rows.sum(axis=1)
+        totals: Floats = rows.sum(axis=1)
         distances = pairwise_distances(rows, metric="manhattan")
         return np.asarray(1 - distances / np.add.outer(totals, totals))
 

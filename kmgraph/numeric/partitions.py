@@ -36,6 +36,27 @@ def separation(similarity: Floats, copies: Floats, labels: Indices) -> float:
     return float(mean * (1 - len(groups) / copies.sum()))
 
 
+def matched_memberships(similarity: Floats, copies: Floats, labels: Indices) -> Floats:
+    """Return memberships, groups × meshes, with one value for a mesh's group and one for the rest.
+
+    The two values reproduce the mean similarity within groups and between them. Where all meshes
+    are alike, Q has long flat valleys, and a start that is far off slides into one in which the
+    largest membership no longer tells the groups apart.
+    """
+    groups = int(labels.max()) + 1
+    members = _members(labels, groups, copies)
+    sums, sizes = members @ similarity @ members.T, members.sum(axis=1)
+    pairs_within = sizes @ sizes
+    within = np.clip(sums.trace() / pairs_within, 0.01, 1 - 1e-6)
+    between = (sums.sum() - sums.trace()) / max(sizes.sum() ** 2 - pairs_within, 1)
+    # At the upper end of this range the two values would be equal.
+    other = np.linspace(0, np.sqrt(1 - (1 - within) ** (1 / groups)), 200, endpoint=False)
+    own = np.sqrt(1 - (1 - within) / (1 - other**2) ** (groups - 1))
+    composed = 1 - (1 - own * other) ** 2 * (1 - other**2) ** (groups - 2)
+    best = np.argmin(np.abs(composed - between))
+    return np.where(members > 0, float(own[best]), float(other[best]))
+
+
 class Spectrum:
     """Meshes as points along the leading eigenvectors of their centred similarities.
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from kmgraph.numeric.arrays import Flags, Floats, Indices
 from kmgraph.numeric.objective import BROADCAST_MESHES, Objective
-from kmgraph.numeric.partitions import Spectrum, separation
+from kmgraph.numeric.partitions import Spectrum, matched_memberships, separation
 from kmgraph.numeric.solvers import Fit, Solver, quasi_newton
 from kmgraph.progress import Progress
 
 _ALWAYS_TRIED = 6
 _LOOK_AHEAD = 2
-_OWN, _OTHER = 0.85, 0.15
 _LEAD = 1e-6
+_FLAT, _BLURRED = 0.02, 0.05
 _STEP = "Choosing the number of classes"
 
 
@@ -40,7 +40,7 @@ class _Effort:
 
 
 # On a small base, a reference mesh can lead its rival by 0.0003, and thoroughness costs little.
-_THOROUGH = _Effort(k_means_runs=6, starts=6, draft_tolerance=3e-5, tolerance=1e-11)
+_THOROUGH = _Effort(k_means_runs=6, starts=6, draft_tolerance=2e-4, tolerance=1e-7)
 _QUICK = _Effort(k_means_runs=4, starts=1, draft_tolerance=3e-3, tolerance=1e-5)
 
 
@@ -83,9 +83,10 @@ class Search:
     def draft(self, classes: int) -> Fit:
         """Return a fit that is near enough to judge this number of classes by."""
         low, high = np.zeros((classes, self._meshes)), np.ones((classes, self._meshes))
-        each, tolerance = np.arange(classes)[:, None], self._effort.draft_tolerance
+        similarity, copies = self._objective.similarity, self._objective.copies
+        tolerance = self._effort.draft_tolerance
         groupings = self._grouped(classes)[: self._effort.starts if self._refines else 1]
-        starts = (np.where(labels == each, _OWN, _OTHER) for _, labels in groupings)
+        starts = (matched_memberships(similarity, copies, labels) for _, labels in groupings)
         fits = (self._solve(self._objective, start, low, high, tolerance) for start in starts)
         return min(fits, key=lambda fit: fit.error)
 
@@ -93,7 +94,8 @@ class Search:
         """Return a draft run to convergence, with its classes in order and none of them empty."""
         low, high = np.zeros_like(fit.memberships), np.ones_like(fit.memberships)
         if self._refines:
-            fit = self._resume(fit, low, high)
+            refined = self._resume(fit, low, high)
+            fit = fit if self._drifted(fit, refined) else refined
         each, anchored = np.arange(len(low)), np.zeros(self._meshes, dtype=np.bool_)
         while len(empty := np.setdiff1d(each, _clear_labels(fit.memberships))):
             for unused in empty:
@@ -105,6 +107,12 @@ class Search:
     def _resume(self, fit: Fit, low: Floats, high: Floats) -> Fit:
         resumed = self._solve(self._objective, fit.memberships, low, high, self._effort.tolerance)
         return resumed._replace(iterations=fit.iterations + resumed.iterations)
+
+    def _drifted(self, draft: Fit, refined: Fit) -> bool:
+        """Say whether refining only slid along a flat valley of Q, and blurred the classes."""
+        if draft.error - refined.error > _FLAT * draft.error:
+            return False
+        return self._judged(refined).score < self._judged(draft).score - _BLURRED
 
     def _judged(self, fit: Fit) -> Candidate:
         labels = fit.memberships.argmax(axis=0)

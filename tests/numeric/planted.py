@@ -19,6 +19,13 @@ def alike(random, labels, classes):
     return Occurrences.from_matrix(np.clip(noisy, 0, 1))
 
 
+def faint(random, labels, classes):
+    """Classes are slight variations of one profile, and every similarity is above 0.9."""
+    centres = random.uniform(0.6, 0.9, 100) + random.normal(0, 0.06, (classes, 100))
+    noisy = centres[labels] + random.normal(0, 0.05, (len(labels), 100))
+    return Occurrences.from_matrix(np.clip(noisy, 0, 1))
+
+
 def checklists(random, labels, classes):
     """Yes or no answers, of which each class flips a different share."""
     centres = random.random((classes, 200)) < 0.3
@@ -45,7 +52,7 @@ def modules(random, labels, classes):
     return Occurrences.from_matrix(np.clip(np.hstack((own, core)), 0, 1))
 
 
-GENERATORS = (profiles, alike, checklists, catalogues, modules)
+GENERATORS = (profiles, alike, faint, checklists, catalogues, modules)
 
 
 def plant(generator, meshes, classes, *, even, seed):

@@ -81,6 +81,14 @@ def test_planted_classes_and_their_number_come_back(generator, meshes, classes, 
     assert adjusted_rand_score(labels, result.labels) >= 0.98
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_tight_convergence_does_not_blur_the_classes_of_a_small_base(seed):
+    base, labels = planted.plant(planted.faint, 24, 3, even=seed % 2, seed=seed)
+    result = decompose(similarity_matrix(base), 3)
+    assert result.converged
+    assert adjusted_rand_score(labels, result.labels) == 1
+
+
 def test_the_gradient_method_also_serves_a_large_base():
     base, labels = planted.plant(planted.alike, 300, 5, even=False, seed=0)
     r = similarity_matrix(base)

@@ -63,7 +63,7 @@ def test_kernels_are_cached_where_possible_and_run_regardless(tmp_path, cache):
 
 
 def everything(seed):
-    base, _ = planted.plant(planted.GENERATORS[seed % 5], 700, 7, even=False, seed=seed)
+    base, _ = planted.plant(planted.GENERATORS[seed], 700, 7, even=False, seed=seed)
     r = similarity_matrix(base)
     return r, decompose(r, 7, seed=seed).memberships, score(base, [0, 5], [0.5, 1]).fit
 
