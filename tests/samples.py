@@ -120,7 +120,7 @@ def meshes(draw, name="M"):
         points.append({"id": id, "label": draw(st.sampled_from(LABELS))})
         if all(father != number for father, _ in pairs):
             points[-1] |= {
-                "functions": draw(some.filter(bool)),
+                "functions": draw(some) or ["C"],
                 "perfection": draw(st.floats(0, 1)),
             }
     ends = st.tuples(st.integers(0, size - 1), st.integers(0, size - 1))

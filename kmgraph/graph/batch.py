@@ -5,7 +5,7 @@ from typing import cast
 
 import pyoxigraph as ox
 
-from kmgraph.graph.dataset import Entry, Store, entries, label, rows
+from kmgraph.graph.dataset import Entry, Store, entries, label, load, rows
 from kmgraph.graph.intake import HAS_POINT, PARTS
 from kmgraph.graph.validation import Violation, violations
 from kmgraph.model.mesh import check_depth
@@ -18,7 +18,7 @@ class Batch:
         self.source = source
         self.store = Store()
         if isinstance(quads, str):
-            self.store.bulk_load(quads, ox.RdfFormat.N_QUADS, lenient=True)
+            load(self.store, quads.encode(), bulk=True)
         else:
             self.store.bulk_extend(quads)
 

@@ -16,7 +16,18 @@ Node = ox.NamedNode | ox.BlankNode
 Kind = Literal["mesh", "target"]
 CLASSES: dict[Kind, ox.NamedNode] = {"mesh": term("km:Mesh"), "target": term("km:Target")}
 
-__all__ = ["CLASSES", "Entry", "Kind", "Node", "Store", "entries", "label", "rows", "select"]
+__all__ = [
+    "CLASSES",
+    "Entry",
+    "Kind",
+    "Node",
+    "Store",
+    "entries",
+    "label",
+    "load",
+    "rows",
+    "select",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +61,15 @@ def rows(store: Store, name: str, graph: ox.NamedNode | None = None) -> Iterator
 @cache
 def _query(name: str) -> str:
     return (Path(__file__).parent / "queries" / f"{name}.rq").read_text(encoding="utf-8")
+
+
+def load(store: Store, nquads: bytes, *, bulk: bool) -> None:
+    """Add trusted N-Quads. Blank nodes keep their ids, which Oxigraph's loaders would change."""
+    if b"_:" in nquads:
+        quads = ox.parse(nquads, ox.RdfFormat.N_QUADS, lenient=True)
+        (store.bulk_extend if bulk else store.extend)(quads)
+    else:
+        (store.bulk_load if bulk else store.load)(nquads, ox.RdfFormat.N_QUADS, lenient=True)
 
 
 def entries(store: Store, kind: Kind) -> list[Entry]:

@@ -3,7 +3,7 @@
     base.json            the format version, the IRI prefix and the current revision
     revisions/NAME/      an Oxigraph store; it shares unchanged files with the one before
     cache/NAME/          what was computed from that revision; safe to delete
-    write.lock           held by the one writer
+    write.lock           held by the one writer; empty until the first write is done
 
 A writer changes a hard-linked copy of the current revision, then publishes it by replacing
 `base.json`. So a write is whole or absent whenever it is cut off, and any number of processes
@@ -103,8 +103,14 @@ def writing(directory: Path) -> Iterator[None]:
         lock = (directory / "write.lock").open("a")
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if read_head(directory) is None and os.fstat(lock.fileno()).st_size:
+            raise StorageError(
+                f"The base in {directory} has lost its base.json. Restore that file."
+            )
         try:
             yield
+            if read_head(directory) and not lock.tell():
+                lock.write("This folder holds a kmgraph base.\n")
         finally:
             _sweep(directory)
 

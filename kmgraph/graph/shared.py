@@ -89,6 +89,8 @@ class SharedGraphs:
         released = self._released - self.used
         unused = [ox.NamedNode(iri) for iri in released if not is_mentioned(store, iri)]
         stage.change(list(reachable(store, unused, [iris.functions], named=False)), ())
+        if not any(store.quads_for_pattern(None, None, None, iris.functions)):
+            stage.drop(iris.functions)
 
     def _relabel(self, iri: str, old: str, new: str) -> None:
         if iri in self._before and new and fold((function := self._after[iri]).label) == fold(old):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from kmgraph.graph import revisions
-from kmgraph.graph.dataset import Store
+from kmgraph.graph.dataset import Store, load
 from kmgraph.graph.revisions import Revision
 
 _BULK_BYTES = 2_000_000
@@ -68,9 +68,8 @@ class Stage:
         if self._waiting:
             self._wait()
             text, self._waiting = bytes(self._waiting), bytearray()
-            store = self._stores[0]
-            load = store.bulk_load if len(text) >= _BULK_BYTES else store.load
-            self._loading = self._loader.submit(load, text, ox.RdfFormat.N_QUADS, lenient=True)
+            bulk = len(text) >= _BULK_BYTES
+            self._loading = self._loader.submit(load, self._stores[0], text, bulk=bulk)
 
     def _wait(self) -> None:
         loading, self._loading = self._loading, None

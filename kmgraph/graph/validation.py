@@ -9,7 +9,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from kmgraph.errors import Problem
+from kmgraph.errors import Problem, StorageError
 from kmgraph.graph.dataset import Store, label, rows, select
 from kmgraph.graph.vocabulary import TYPE, local_name, packaged, term
 from kmgraph.model.names import fold, quoted
@@ -70,9 +70,9 @@ def _rules() -> list[tuple[str, str, str]]:
     shapes = Store()
     for path in packaged("shapes"):
         shapes.load(path=path, to_graph=term("sh:shapesGraph"))
-    return [
-        (shape.value, message.value, query.value) for shape, message, query in rows(shapes, "rules")
-    ]
+    if not (found := list(rows(shapes, "rules"))):
+        raise StorageError("The shapes are missing from this installation. Install kmgraph again.")
+    return [(shape.value, message.value, query.value) for shape, message, query in found]
 
 
 def _fill(message: str, row: Any, show: Callable[[Any], str]) -> str:

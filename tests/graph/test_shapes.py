@@ -113,7 +113,7 @@ DAMAGE = {
     "TargetMeasure": (':t km:rankBy "price" .', ["Needs", "price", "Choose"]),
     "RequirementFunction": (":q km:requiresFunction :receipt .", ["Needs", '"q"', "Give it"]),
     "RequirementLevel": (
-        ":t km:hasRequirement :p . :p km:requiresFunction :receipt ; km:level 0 ; km:wantedLayer 2 .",
+        ":t km:hasRequirement :p . :p km:requiresFunction :receipt ; km:level 0 .",
         ["Needs", '"p"', "Give it"],
     ),
     "RequirementWeight": (":q km:weight -1 .", ["Needs", '"q"', "-1", "Give it"]),

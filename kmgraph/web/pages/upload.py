@@ -9,7 +9,7 @@ from flask import Blueprint, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
 from kmgraph import limits
-from kmgraph.errors import InputError, KmgraphError, NotFoundError
+from kmgraph.errors import ConflictError, InputError, KmgraphError, NotFoundError
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import EXTENSIONS, SheetOptions, UnknownWordsError
 from kmgraph.operations import importing
@@ -83,6 +83,7 @@ def receive() -> ResponseReturnValue:
     except KmgraphError as error:
         unknown = error.words if isinstance(error, UnknownWordsError) else ()
         words = dict.fromkeys(unknown, "") | words
+        shown["clashes"] = isinstance(error, ConflictError)
         return render_template("preview.html", error=error, words=words, **shown), status_of(error)
     if storing:
         uploads.forget(ticket)
@@ -92,6 +93,7 @@ def receive() -> ResponseReturnValue:
         words = {word: "?" if value is None else f"{value:g}" for word, value in read.items()} | {
             word: meaning for word, meaning in words.items() if meaning
         }
+    shown["clashes"] = any(o.status == "differs" for o in result.meshes + result.targets)
     return render_template("preview.html", result=result, words=words, **shown)
 
 
