@@ -3,7 +3,7 @@
 import importlib
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -28,12 +28,15 @@ def subroutine(function: Callable[P, R]) -> Callable[P, R]:
 class Kernel(Generic[P, R]):
     """A loop that can run as it is written, or compiled and without the interpreter lock.
 
-    `reorder_sums` lets the compiler add terms in any order, which vectorising a sum requires.
+    `allow` grants the compiler one liberty with rounding: "reassoc" to add terms in any order,
+    which vectorising a sum requires, or "contract" to multiply and add in one instruction.
     """
 
-    def __init__(self, loop: Callable[P, R], *, reorder_sums: bool = False) -> None:
+    def __init__(
+        self, loop: Callable[P, R], *, allow: Literal["reassoc", "contract"] | None = None
+    ) -> None:
         self._loop = loop
-        self._reorder_sums = reorder_sums
+        self._allow = allow
         self._compiled: Callable[P, R] | None = None
 
     def sized(self, steps: float) -> Callable[P, R]:
@@ -57,7 +60,7 @@ class Kernel(Generic[P, R]):
         options = {
             "nogil": True,
             "error_model": "numpy",
-            "fastmath": {"reassoc"} if self._reorder_sums else False,
+            "fastmath": {self._allow} if self._allow else False,
         }
         uncached: Callable[P, R] = numba.njit(**options)(self._loop)
         try:

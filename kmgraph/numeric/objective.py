@@ -87,4 +87,4 @@ def _add_rows(r: Floats, copies: Floats, g: Floats, first: int, step: int, pull:
     return error
 
 
-_rows = Kernel(_add_rows, reorder_sums=True)
+_rows = Kernel(_add_rows, allow="reassoc")

@@ -144,19 +144,20 @@ assign = Kernel(subroutine(_assign))
 
 
 @subroutine
+def _paired_two(layer: SmallInts, perfection: Floats, a: int, b: int, many: int) -> float:
+    """Return the most that two occurrences from a can share with `many` from b."""
+    total, best_first, best_second = 0.0, 0.0, 0.0
+    for q in range(b, b + many):
+        first, second = _shared(layer, perfection, a, q), _shared(layer, perfection, a + 1, q)
+        total = _most(total, _most(best_first + second, best_second + first))
+        best_first, best_second = _most(best_first, first), _most(best_second, second)
+    return total
+
+
+@subroutine
 def _paired(layer: SmallInts, perfection: Floats, a: int, few: int, b: int, many: int) -> float:
-    """Return what two repeated cells share under their best pairing."""
-    if few > many:
-        a, few, b, many = b, many, a, few
-    total = 0.0
-    if few == 2:
-        best_first, best_second = 0.0, 0.0
-        for q in range(b, b + many):
-            first, second = _shared(layer, perfection, a, q), _shared(layer, perfection, a + 1, q)
-            total = _most(total, _most(best_first + second, best_second + first))
-            best_first, best_second = _most(best_first, first), _most(best_second, second)
-        return total
-    partner = _assign(layer, perfection, a, few, b, many)
+    """Return the most that `few` occurrences from a can share with `many` from b."""
+    partner, total = _assign(layer, perfection, a, few, b, many), 0.0
     for q in range(many):
         if partner[q] >= 0:
             total += _shared(layer, perfection, a + partner[q], b + q)
@@ -223,15 +224,21 @@ lay_out = Kernel(_lay_out)
 
 
 @subroutine
-def _add_even(weight: Floats, ours: int, theirs: int, sums: Floats) -> None:
-    """Add DEPTH even functions to the WIDTH × WIDTH sums between two panels."""
+def _add_even(weight: Floats, ours: int, theirs: int, one: float, sums: Floats) -> None:
+    """Add DEPTH even functions to the WIDTH × WIDTH sums between two panels.
+
+    Minima and additions compete for the same units of a processor. Multiplying by a 1 that the
+    compiler cannot see changes no result, and moves the additions to the multiply-add units.
+    """
     a, b = weight[ours : ours + _BLOCK], weight[theirs : theirs + _BLOCK]
-    for i in range(WIDTH):
+    for pair in range(WIDTH // 2):
+        i, row = 2 * pair, 2 * pair * WIDTH
         for j in range(WIDTH):
-            total = sums[i * WIDTH + j]
+            upper, lower = sums[row + j], sums[row + WIDTH + j]
             for k in range(DEPTH):
-                total += _least(a[k * WIDTH + i], b[k * WIDTH + j])
-            sums[i * WIDTH + j] = total
+                upper += one * _least(a[k * WIDTH + i], b[k * WIDTH + j])
+                lower += one * _least(a[k * WIDTH + i + 1], b[k * WIDTH + j])
+            sums[row + j], sums[row + WIDTH + j] = upper, lower
 
 
 @subroutine
@@ -248,13 +255,13 @@ def _add_uneven(layer: Floats, perfection: Floats, ours: int, theirs: int, sums:
             sums[i * WIDTH + j] = total
 
 
-def _share_panels(panels: Panels, panel: int, sums: Floats, out: Floats) -> None:
+def _share_panels(panels: Panels, panel: int, one: float, sums: Floats, out: Floats) -> None:
     """Write what one panel's meshes share, in panels, with themselves and all earlier meshes."""
     low, even, uneven = panel * WIDTH, panels.even_slots * WIDTH, panels.uneven_slots * WIDTH
     for other in range(panel + 1):
         sums[:] = 0.0
         for at in range(0, even, _BLOCK):
-            _add_even(panels.weight, panel * even + at, other * even + at, sums)
+            _add_even(panels.weight, panel * even + at, other * even + at, one, sums)
         for at in range(0, uneven, _BLOCK):
             ours, theirs = panel * uneven + at, other * uneven + at
             _add_uneven(panels.layer, panels.perfection, ours, theirs, sums)
@@ -264,10 +271,12 @@ def _share_panels(panels: Panels, panel: int, sums: Floats, out: Floats) -> None
                 row[j] = sums[i * WIDTH + j]
 
 
-share_panels = Kernel(_share_panels)
+share_panels = Kernel(_share_panels, allow="contract")
 
 
-def _share_repeats_with_panels(rows: Rows, panels: Panels, panel: int, out: Floats) -> None:
+def _share_repeats_with_panels(
+    rows: Rows, panels: Panels, panel: int, sums: Floats, out: Floats
+) -> None:
     """Add what the repeated cells of one panel's meshes share with every single cell in a panel."""
     starts, function, layer, perfection = rows
     cells = []
@@ -276,26 +285,31 @@ def _share_repeats_with_panels(rows: Rows, panels: Panels, panel: int, out: Floa
         while first < stop:
             slot, end = panels.uneven_slot[function[first]], _cell_end(function, first, stop)
             if end > first + 1 and slot >= 0:
-                cells.append((i, slot, first, end))
+                cells.append((slot, i % WIDTH, first, end))
             first = end
-    best, layers, mus = np.zeros(WIDTH), panels.layer, panels.perfection
+    best, layer_b, mu_b = np.zeros(WIDTH), panels.layer, panels.perfection
     for low in range(0, len(out), WIDTH):
-        width = min(WIDTH, len(out) - low)
-        for i, slot, first, end in cells:
-            at = low * panels.uneven_slots + slot * WIDTH
-            layer_b, mu_b, row = layers[at : at + WIDTH], mus[at : at + WIDTH], out[i, low:]
+        sums[:] = 0.0
+        for slot, i, first, end in cells:
+            # Unsigned offsets vectorise, and unlike slices they count no references across threads.
+            at, row = np.uint64(low * panels.uneven_slots + slot * WIDTH), np.uint64(i * WIDTH)
             for entry in range(first + 2, end):
                 alpha, mu = float(layer[entry]), perfection[entry]
-                for j in range(WIDTH):
-                    best[j] = _most(best[j], _least(alpha, layer_b[j]) * _least(mu, mu_b[j]))
+                for j in range(np.uint64(WIDTH)):
+                    one = _least(alpha, layer_b[at + j]) * _least(mu, mu_b[at + j])
+                    best[j] = _most(best[j], one)
             alpha, mu = float(layer[first]), perfection[first]
             alpha_2, mu_2 = float(layer[first + 1]), perfection[first + 1]
-            for j in range(width):
-                one = _least(alpha, layer_b[j]) * _least(mu, mu_b[j])
-                two = _least(alpha_2, layer_b[j]) * _least(mu_2, mu_b[j])
-                row[j] += _most(best[j], _most(one, two))
+            for j in range(np.uint64(WIDTH)):
+                one = _least(alpha, layer_b[at + j]) * _least(mu, mu_b[at + j])
+                two = _least(alpha_2, layer_b[at + j]) * _least(mu_2, mu_b[at + j])
+                sums[row + j] += _most(best[j], _most(one, two))
             if end > first + 2:
                 best[:] = 0.0
+        for i in range(min(WIDTH, len(out) - panel * WIDTH)):
+            part = out[panel * WIDTH + i, low : low + WIDTH]
+            for j in range(len(part)):
+                part[j] += sums[i * WIDTH + j]
 
 
 share_repeats_with_panels = Kernel(_share_repeats_with_panels)
@@ -336,10 +350,13 @@ def _share_lists(rows: Rows, singles: Singles, repeats: Repeats, panel: int, out
                 while repeat_mesh[own] < i:
                     own += 1
                 for k in range(repeat_starts[f], own + 1):
-                    count = bounds[k + 1] - bounds[k]
-                    row[repeat_mesh[k]] += _paired(
-                        repeat_layer, repeat_mu, bounds[own], end - first, bounds[k], count
-                    )
+                    p, few, q, many = bounds[own], end - first, bounds[k], bounds[k + 1] - bounds[k]
+                    if few > many:
+                        p, few, q, many = q, many, p, few
+                    if few == 2:
+                        row[repeat_mesh[k]] += _paired_two(repeat_layer, repeat_mu, p, q, many)
+                    else:
+                        row[repeat_mesh[k]] += _paired(repeat_layer, repeat_mu, p, few, q, many)
             first = end
 
 

@@ -53,9 +53,9 @@ def similarity_matrix(
     def share(panel: int) -> None:
         if panels.even_slots or panels.uneven_slots:
             sums = machine.aligned_zeros(loops.WIDTH**2)
-            loops.share_panels.compiled()(panels, panel, sums, out)
-        if panels.uneven_slots and len(repeats.mesh):
-            loops.share_repeats_with_panels.compiled()(rows, panels, panel, out)
+            loops.share_panels.compiled()(panels, panel, 1.0, sums, out)
+            if panels.uneven_slots and len(repeats.mesh):
+                loops.share_repeats_with_panels.compiled()(rows, panels, panel, sums, out)
         if len(singles.mesh) or len(repeats.mesh):
             loops.share_lists.sized(steps)(rows, singles, repeats, panel, out)
 
