@@ -30,6 +30,7 @@ AMBIGUOUS_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 _TRUTHS = {"yes": True, "true": True, "ja": True, "no": False, "false": False, "nein": False}
 _LONGEST_NUMBER = 400
+_TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,14 @@ def attribute_table(
     `meshes` are the folded names of the meshes nearby, and `title` is the text above the rows.
     """
     declared = bool(ATTRIBUTES.fullmatch(plain(title)))
-    for start, header_row in enumerate(rows[:10]):  # noqa: B007
-        filled = [column for column, text in enumerate(grid.rows[header_row]) if text]
-        declared = declared or bool(ATTRIBUTES.fullmatch(plain(grid.rows[header_row][filled[0]])))
+    for start, header_row in enumerate(rows[:_TITLE_ROWS]):
+        header, body = grid.rows[header_row], rows[start + 1 :]
+        filled = [column for column, text in enumerate(header) if text]
+        declared = declared or bool(ATTRIBUTES.fullmatch(plain(header[filled[0]])))
         if len(filled) > 1 or (filled[0] and grid.rows[rows[-1]][filled[0] - 1]):
             break
     else:
         return None
-    header, body = grid.rows[header_row], rows[start + 1 :]
     if not body:
         return None
     first = next(column for column, text in enumerate(grid.rows[body[0]]) if text)
@@ -67,7 +68,7 @@ def attribute_table(
 
     column = max([first, *filled[:3]], key=known)
     others = [other for other in filled if other != column]
-    if not others or any(heading(header[other]) in LABELS for other in filled) and not declared:
+    if not others or (any(heading(header[other]) in LABELS for other in filled) and not declared):
         return None
     of_meshes = heading(header[column]) in OWNERS
     scores = sum(

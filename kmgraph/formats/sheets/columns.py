@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from itertools import compress, islice
 
 from kmgraph.formats.sheets import cells
@@ -25,6 +26,7 @@ from kmgraph.formats.sheets.vocabulary import (
 from kmgraph.model.names import fold
 
 _TEXTS_SAMPLED = 300
+_LEVELS_TRIED = 10
 _IDENTIFIER = re.compile(r"[A-Za-z]{0,6}[-_. ]?[0-9]+([-.][0-9]+)*[.a-z]?|[A-Z]\.?|[IVX]+\.?")
 
 
@@ -49,6 +51,13 @@ class Role(StrEnum):
 LEVEL_ROLES = (Role.TARGET, Role.MINIMUM)
 DEMAND_ROLES = (*LEVEL_ROLES, Role.WEIGHT, Role.MUST)
 
+_ASIDES: dict[Heading | None, Role] = {
+    Heading.ID: Role.ID,
+    Heading.NOTES: Role.NOTES,
+    Heading.ADMINISTRATIVE: Role.NOTES,
+    Heading.COMPUTED: Role.COMPUTED,
+}
+
 
 @dataclass(eq=False)
 class Field:
@@ -63,7 +72,7 @@ class Field:
     """The share of its filled cells that look like scores."""
     role: Role | None = None
 
-    @property
+    @cached_property
     def kind(self) -> Heading | None:
         """What the header suggests."""
         return heading(self.header)
@@ -72,6 +81,15 @@ class Field:
     def is_text(self) -> bool:
         """Whether the column holds mostly words that are not scores."""
         return bool(self.counts) and self.scored < 0.5
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether the column holds sentences, nearly all different."""
+        return (
+            self.scored < 0.2
+            and len(self.counts) > 0.8 * sum(self.counts.values())
+            and sum(text.count(" ") for text in self.counts) >= 2 * len(self.counts)
+        )
 
     def share(self, texts: Iterable[str]) -> float:
         """Return the share of the filled cells that hold one of `texts`."""
@@ -117,6 +135,7 @@ def assign_roles(table: Table, key: Key, options: SheetOptions, report: Report) 
         column.role = column.role or _role_by_cells(
             column, column.index < first_label, answers, key
         )
+    _set_prose_aside([column for column in fields if column.role is Role.MESH], chosen)
     labels = _find_mesh_names(fields, labels, chosen, fixed=bool(options.label_columns))
     return Columns(fields, labels if options.label_columns else _outermost_first(labels))
 
@@ -177,97 +196,104 @@ def _role_by_header(column: Field) -> Role | None:
 
 
 def _is_identifiers(column: Field) -> bool:
+    """Whether a column holds codes such as R-12, or numbers that count up from 1 or more."""
     numbered = (t for t in column.counts if _IDENTIFIER.fullmatch(t) or cells.is_date(t))
-    return column.share(numbered) >= 0.8 and 2 * len(column.counts) > sum(column.counts.values())
+    distinct = len(column.counts) > 0.7 * sum(column.counts.values())
+    if column.kind in OWNERS or column.share(numbered) < 0.8 or not distinct:
+        return False
+    numbers = [int(value) for value in map(cells.number, column.texts) if value is not None]
+    return column.is_text or not numbers or (numbers == sorted(numbers) and numbers[0] > 0)
 
 
 def _find_labels(fields: list[Field]) -> list[Field]:
     """Return the columns with a level's header, and the text columns that complete them."""
     free = [column for column in fields if column.role is None]
-    known = [c for c in free if c.kind in LABELS and (c.is_text or not c.counts)]
+    known = {c for c in free if c.kind in LABELS and (c.is_text or not c.counts)}
     if not any(column.counts for column in known):
-        known += [c for c in free if c.kind in LABELS and c not in known][:1]
-    texts = [
+        known.update([c for c in free if c.kind in LABELS and c.counts][:1])
+    texts = {
         column
         for column in free
         if column.is_text
-        and (column.kind in (None, Heading.DEPTH, Heading.NOTES, *OWNERS))
+        and column.kind in (None, Heading.DEPTH, Heading.NOTES, *OWNERS)
         and not _is_identifiers(column)
-    ]
-    owners = Counter(word_key(t) for c in texts if c.kind is None and c.header for t in c.counts)
+    }
+    uses = Counter(word_key(t) for c in texts if c.kind is None and c.header for t in c.counts)
     last_known = max((column.index for column in known), default=-1)
     labels: list[Field] = []
+    groups = [0] * len(fields[0].texts) if fields else []
     for column in free:
-        if column in known:
-            labels.append(column)
-        elif column in texts:
-            shared = column.share(t for t in column.counts if owners[word_key(t)] > 1)
-            answers = column.header and labels and (shared > 0.5 or column.scored > 0.2)
+        if column in texts:
+            # Columns that draw on the same few words, or partly on scores, hold answers.
+            answers = column.header and (
+                column.share(text for text in column.counts if uses[word_key(text)] > 1) > 0.5
+                or column.scored > 0.2
+            )
             if column.index < last_known:
-                if column.kind is not Heading.NOTES and not answers and shared <= 0.5:
-                    labels.append(column)
-            elif not answers and _completes(column, labels):
-                labels.append(column)
-        elif column.scored >= 0.5 and labels and column.index > last_known:
-            if column.kind is not Heading.ID:
-                break
+                is_label = column.kind is not Heading.NOTES and not answers
+            else:
+                is_label = not labels or (not answers and _completes(column, labels[-1], groups))
+        else:
+            is_label = column in known or (column.kind in LABELS and column.index < last_known)
+        if is_label:
+            labels.append(column)
+            numbers = {(0, ""): 0}
+            pairs = zip(groups, column.texts, strict=True)
+            groups = [numbers.setdefault(pair, len(numbers)) for pair in pairs]
+        elif labels and column.index > last_known and column.scored >= 0.5 and not column.kind:
+            break
     return labels or [c for c in free if c.is_text and c.kind in (None, Heading.ID)][:1]
 
 
-def _completes(column: Field, labels: list[Field]) -> bool:
-    """Whether the labels so far leave rows unnamed or alike that `column` tells apart."""
-    if not labels:
+def _completes(column: Field, previous: Field, groups: list[int]) -> bool:
+    """Whether `column` tells apart rows that the labels so far leave alike or unnamed.
+
+    Rows with the same labels so far are in the same group, and those with none in group 0.
+    """
+    rows = [(group, text) for group, text in zip(groups, column.texts, strict=True) if text]
+    unnamed = sum(not group for group, _ in rows)
+    if not column.header and 2 * unnamed > len(rows):
         return True
-    rows = zip(column.texts, *(label.texts for label in labels), strict=True)
-    filled = [row for row in rows if row[0]]
-    unnamed = sum(not any(row[1:]) for row in filled)
-    if not column.header and 2 * unnamed > len(filled):
-        return True
-    if labels[-1].kind in (Heading.FUNCTION, Heading.PATH):
+    if previous.kind in (Heading.FUNCTION, Heading.PATH) and (
+        column.kind or len({text for _, text in rows}) < 0.8 * len(rows)
+    ):
         return False
-    return len(set(filled)) - len({row[1:] for row in filled}) + unnamed > len(filled) / 4 or (
-        len({row[1:] for row in filled}) < len(filled) / 2
-    )
+    named = len({group for group, _ in rows})
+    return len(set(rows)) - named + unnamed > len(rows) / 4 or 2 * named < len(rows)
 
 
 def _role_by_cells(column: Field, before_labels: bool, answers: set[str], key: Key) -> Role:
+    """Return a column's role. Its header can set it aside only if its cells are no scores."""
     kind = column.kind
-    scores = {text: key.score(text) for text in column.counts}
-    if kind is Heading.COMPUTED:
-        return Role.COMPUTED
-    if kind is Heading.ADMINISTRATIVE:
-        return Role.NOTES
-    if before_labels and (
-        kind in (Heading.ID, Heading.DEPTH)
-        or (_is_identifiers(column) and not (column.header and _all_fractions(column)))
-    ):
+    if before_labels and (kind in (Heading.ID, Heading.DEPTH) or _is_identifiers(column)):
         return Role.ID
-    if kind in (Heading.ID, Heading.NOTES) or not column.header:
-        fitting = column.share(t for t in column.counts if scores[t] or word_key(t) in answers)
-        telling = any(
-            score.perfection if score else word_key(text) in answers
-            for text, score in scores.items()
-        )
-        if (fitting > 0.5 and telling) or (not column.header and column.scored > 0.5):
-            return Role.MESH
-        return Role.ID if kind is Heading.ID else Role.NOTES
-    if kind is None and _is_prose(column, key):
-        return Role.NOTES
-    return Role.SKIPPED if kind in LABELS and column.is_text else Role.MESH
+    if column.header and kind not in _ASIDES:
+        return Role.SKIPPED if kind in LABELS and column.is_text else Role.MESH
+    scores = {text: key.score(text) for text in column.counts}
+    fitting = column.share(t for t in column.counts if scores[t] or word_key(t) in answers)
+    positive = [
+        text
+        for text, score in scores.items()
+        if (score.perfection if score else word_key(text) in answers)
+    ]
+    if kind is Heading.COMPUTED:
+        positive = [text for text in positive if cells.number(text) is None]
+    elif kind is Heading.ADMINISTRATIVE:
+        positive = [text for text in positive if not text.isdigit()]
+    elif kind is Heading.ID and _is_identifiers(column):
+        positive = []
+    if (fitting > 0.5 and positive) or (not column.header and column.scored > 0.5):
+        return Role.MESH
+    return _ASIDES.get(kind, Role.NOTES)
 
 
-def _all_fractions(column: Field) -> bool:
-    return all(0 <= (cells.number(text) or -(text != "0")) <= 1 for text in column.counts)
-
-
-def _is_prose(column: Field, key: Key) -> bool:
-    """Whether a column holds sentences that differ, none of which starts as an answer does."""
-    words = [re.split(r"[ ,;:]+", text) for text in column.counts]
-    return (
-        len(words) > 0.8 * sum(column.counts.values())
-        and sum(map(len, words)) >= 4 * len(words)
-        and not any(key.recognises(sentence[0]) for sentence in words)
-    )
+def _set_prose_aside(meshes: list[Field], chosen: list[Field]) -> None:
+    """Sentences beside meshes that are scored in numbers are notes. Beside words they may not be."""
+    prose = {c for c in meshes if c.is_prose and not c.kind and not cells.is_literal(c.header)}
+    others = [column for column in meshes if column not in prose]
+    if prose and others and all(c.share(filter(cells.number, c.counts)) > 0.3 for c in others):
+        for column in prose.difference(chosen):
+            column.role = Role.NOTES
 
 
 def _find_mesh_names(
@@ -275,21 +301,18 @@ def _find_mesh_names(
 ) -> list[Field]:
     """In a sheet with one row per score, mark the mesh's name and its score. Returns the labels."""
     meshes = [column for column in fields if column.role is Role.MESH]
-    named = [
+    named = [column for column in chosen if column.is_text] + [
         column
         for column in fields
-        if (column.is_text and column in chosen)
-        or (
-            column.kind in OWNERS
-            and (column.role is Role.MESH or (column.role is Role.LABEL and not fixed))
-        )
+        if column.kind in OWNERS
+        and (column.role is Role.MESH or (column.role is Role.LABEL and not fixed))
     ]
-    scores = [column for column in meshes if column not in named]
+    scores = list(set(meshes).difference(named))
     if len(scores) != 1:
         return labels
     generic = scores[0].kind in (Heading.SCORE, Heading.DEPTH)
     if generic and not named and not fixed:
-        unknown = [column for column in labels if column.kind is None]
+        unknown = [column for column in labels[:_LEVELS_TRIED] if column.kind is None]
         named = [column for column in unknown if _repeats_rows(column, labels)][:1]
     named = [c for c in named if generic or (c.is_text and _repeats_rows(c, labels))]
     rest = [column for column in labels if column not in named]

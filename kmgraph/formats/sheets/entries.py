@@ -37,6 +37,7 @@ class Matrix:
     def __post_init__(self) -> None:
         self.grid: Grid = self.table.grid
         self.products = self.columns.having(Role.MESH, Role.SCORE)
+        self.one_row_per_score = bool(self.columns.having(Role.SCORE))
         self.levels = self.columns.having(*LEVEL_ROLES)
         self.labels = [column.index for column in self.columns.labels]
 

@@ -17,6 +17,7 @@ from kmgraph.model.names import LabelPath, fold, tidy
 Parents = list[int | None]
 """For each entry, the position of the entry that it is listed under."""
 
+_FINAL_ZEROS = re.compile(r"([.,]0{1,3}){1,9}$")
 _NUMBERED = re.compile(r"([0-9]+(?:\.[0-9]+)*)[.)]?\s+(\S.*)", re.DOTALL)
 
 
@@ -25,12 +26,7 @@ def assign_paths(matrix: Matrix, entries: list[Entry]) -> None:
     split = _splitter(matrix, entries)
     if len(matrix.labels) > 1:
         matrix.layout.append("level columns")
-        parents = _nest(_depths_beside_levels(matrix, entries))
-        levels = _filled_levels(matrix, entries)
-        own = [
-            texts[-1:] if parent is not None and _indent_parent(matrix, entries[parent]) else texts
-            for texts, parent in zip(levels, parents, strict=True)
-        ]
+        parents, own = _by_levels(matrix, entries)
     else:
         labels = [entry.texts[matrix.labels[0]] for entry in entries]
         parents = _outline(matrix, entries, labels) or _nest(_depths(matrix, entries))
@@ -94,6 +90,42 @@ def _splitter(matrix: Matrix, entries: list[Entry]) -> Callable[[str], LabelPath
     return split
 
 
+def _by_levels(matrix: Matrix, entries: list[Entry]) -> tuple[Parents, list[list[str]]]:
+    """Return each row's parent, and the labels that it adds to that row's path.
+
+    Level columns may have section rows across them, and indents in the last of them.
+    """
+    own = _filled_levels(matrix, entries)
+    first, last = matrix.labels[0], matrix.labels[-1]
+    sections = {
+        position
+        for position, (entry, below) in enumerate(pairwise(entries))
+        if not entry.scored
+        and matrix.label_column(entry) == first
+        and fold(below.texts[first]) not in ("", fold(entry.texts[first]))
+    }
+    if matrix.products and 0 in sections:
+        matrix.layout.append("section rows")
+    else:
+        sections.clear()
+    indents = _indents(matrix, entries)
+    modules = [own[p][:-1] if entry.texts[last] else p for p, entry in enumerate(entries)]
+    parents: Parents = []
+    section = None
+    for _, group in groupby(range(len(entries)), modules.__getitem__):
+        run = list(group)
+        for position, above in zip(run, _nest([(indents[p], 0) for p in run]), strict=True):
+            if position in sections:
+                parents.append(None)
+                section = position
+            elif above is None:
+                parents.append(section)
+            else:
+                parents.append(run[above])
+                own[position] = own[position][-1:]
+    return parents, own
+
+
 def _filled_levels(matrix: Matrix, entries: list[Entry]) -> list[list[str]]:
     """Return each row's labels, with those that are written only once carried down to it."""
     rows = [[entry.texts[column] for column in matrix.labels] for entry in entries]
@@ -101,16 +133,22 @@ def _filled_levels(matrix: Matrix, entries: list[Entry]) -> list[list[str]]:
         any(above[level] and above[level] == below[level] for above, below in pairwise(rows))
         for level in range(len(matrix.labels))
     ]
-    filled, above = [], [""] * len(matrix.labels)
-    for texts in rows:
+    filled, unexpected, above = [], [], [""] * len(matrix.labels)
+    for entry, texts in zip(entries, rows, strict=True):
         written = [level for level, text in enumerate(texts) if text]
         for level in range(written[-1]):
             if texts[level] and fold(texts[level]) != fold(above[level]):
                 break
             if not texts[level] and (level < written[0] or not repeated[level]):
                 texts[level] = above[level]
+                if repeated[level] and above[level]:
+                    unexpected.append((entry.row, matrix.labels[level]))
         above = texts
         filled.append(list(filter(None, texts)))
+    if unexpected:
+        matrix.report.notice(
+            at_cells(matrix.grid, unexpected), "blank, and taken to be the module above"
+        )
     return filled
 
 
@@ -124,38 +162,6 @@ def _nest(depths: Sequence[tuple[float, int]]) -> Parents:
         parents.append(open_rows[-1] if open_rows else None)
         open_rows.append(position)
     return parents
-
-
-def _indent_parent(matrix: Matrix, entry: Entry) -> bool:
-    return bool(entry.texts[matrix.labels[-1]])
-
-
-def _depths_beside_levels(matrix: Matrix, entries: list[Entry]) -> list[tuple[float, int]]:
-    """Level columns may have indents in the last of them, and section rows across them."""
-    indents = _indents(matrix, entries)
-    first = matrix.labels[0]
-    candidates = [
-        position
-        for position, (entry, below) in enumerate(pairwise(entries))
-        if not entry.scored
-        and matrix.label_column(entry) == first
-        and below.texts[first]
-        and fold(below.texts[first]) != fold(entry.texts[first])
-    ]
-    sections = set(candidates) if matrix.products and candidates[:1] == [0] else set()
-    if sections:
-        matrix.layout.append("section rows")
-    depths: list[tuple[float, int]] = []
-    outer = [""] * (len(matrix.labels) - 1)
-    for position, entry in enumerate(entries):
-        written = [entry.texts[column] for column in matrix.labels[:-1]]
-        moved = any(text and text != old for text, old in zip(written, outer, strict=True))
-        outer = written if moved else outer
-        if not _indent_parent(matrix, entry):
-            indents[position] = float("inf") if position not in sections else 0
-        depth = 0 if moved else indents[position]
-        depths.append((depth, -(position in sections)))
-    return depths
 
 
 def _indents(matrix: Matrix, entries: list[Entry]) -> list[float]:
@@ -175,8 +181,7 @@ def _indents(matrix: Matrix, entries: list[Entry]) -> list[float]:
         matrix.grid.indents.get(place, 0) * 100 + count
         for place, count in zip(places, spaces, strict=True)
     ]
-    filled = (i for i, entry in zip(indents, entries, strict=True) if _indent_parent(matrix, entry))
-    if len(set(filled)) > 1:
+    if len({i for i, (r, c) in zip(indents, places, strict=True) if matrix.grid.rows[r][c]}) > 1:
         matrix.layout.append("indents")
     return indents
 
@@ -213,7 +218,7 @@ def _sections(matrix: Matrix, entries: list[Entry], candidates: list[int]) -> li
     scored = [entry for entry in entries if entry.scored]
     merged = {rows.start for rows, columns in grid.merges if len(columns) > 1}
     others = [other.index for other in matrix.columns.having(Role.ID, Role.WEIGHT, Role.MUST)]
-    texts = {entry.texts[index] for entry in scored for index in matrix.score_columns}
+    texts = {entry.texts[index] for index in matrix.score_columns for entry in scored}
     sparse = ("" in texts or len(matrix.score_columns) == 1) and not any(
         matrix.key.amount(text) == 0 for text in texts
     )
@@ -277,30 +282,26 @@ def _by_depth(column: Field, texts: list[str]) -> Parents | None:
 
 
 def _by_number(texts: list[str], entries: list[Entry]) -> Parents | None:
-    numbers = [tuple(re.findall(r"[^\W_]+", re.sub(r"([.,]0+)+$", "", text))) for text in texts]
+    """List 2.1 under 2. A row without a number is a section, or belongs with the row above."""
+    numbers = [tuple(re.findall(r"[^\W_]+", _FINAL_ZEROS.sub("", text[:5000]))) for text in texts]
     # The first row of each number, and then the latest as they pass: numbers may start again.
     rows = {number: position for position, number in reversed(list(enumerate(numbers)))}
     parents: Parents = []
-    top = section = numbered = None
+    top = section = None
     nested = False
     for position, number in enumerate(numbers):
-        if cells.is_date(texts[position]):
-            parent = top
-        elif not number:
-            parent = numbered if entries[position].scored else None
-            section = section if entries[position].scored else position
-        else:
-            parent = _numbered_parent(number, rows)
+        parent = None
+        if number:
+            # A spreadsheet program makes a date of 2.1, but leaves 2 alone.
+            parent = top if cells.is_date(texts[position]) else _numbered_parent(number, rows)
+            nested = nested or parent is not None
+            parent = section if parent is None else parent
             top = position if len(number) == 1 else top
             rows[number] = position
-        if number and parent is None:
-            parent = section if section is not None and section < position else None
-        elif parent is not None and number:
-            nested = True
-        if not number and entries[position].scored and numbered is not None:
-            parent = parents[numbered] if entries[numbered].scored else numbered
-        elif number or not entries[position].scored:
-            numbered = position
+        elif not entries[position].scored:
+            section = position
+        elif position:
+            parent = parents[-1] if entries[position - 1].scored else position - 1
         parents.append(parent)
     return parents if nested and _is_forest(parents) else None
 

@@ -59,7 +59,7 @@ def read_matrix(matrix: Matrix, stem: str, progress: Progress) -> tuple[Scorecar
 
 def _mesh_name(matrix: Matrix, column: Field, texts: Sequence[str], stem: str) -> str:
     grid, report, name = matrix.grid, matrix.report, cells.name(column.header)
-    if matrix.columns.having(Role.SCORE):
+    if matrix.one_row_per_score:
         return name
     where = grid.at_cell(matrix.table.header_row, column.index)
     if broken := explain_broken(column.header):

@@ -175,8 +175,7 @@ def _meshes_on(grid: Grid, key: Key, options: SheetOptions) -> list[str] | None:
     meshes = columns.having(Role.MESH, Role.SCORE)
     headed = any(column.kind in LABELS for column in columns.labels)
     scores = any(column.scored >= 0.5 for column in meshes) or columns.having(*DEMAND_ROLES)
-    codes = any(len(column.counts) < sum(column.counts.values()) for column in meshes)
-    if columns.labels and (scores or (headed and codes)):
+    if columns.labels and (scores or (headed and not all(column.is_prose for column in meshes))):
         return [cells.name(column.header) for column in meshes]
     return None
 

@@ -1,4 +1,4 @@
-"""From a table's rows to its functions: without notes and totals, each once, none inside another."""
+"""From a table's rows to its functions: no notes or totals, each once, none inside another."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ from kmgraph.formats.sheets.scores import UNLISTED, explain_broken
 from kmgraph.formats.sheets.totals import subtotals, without_totals
 from kmgraph.formats.sheets.vocabulary import ASIDE, LABELS, heading, plain, word_key
 from kmgraph.model.names import SEPARATOR, LabelPath, fold
+
+_RULE = re.compile(r"[-=_*~`:.–— ]*")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read_rows(matrix: Matrix) -> Rows:
     assign_paths(matrix, entries)
     tree = _Tree()
     nodes = {entry: tree.add(entry.path) for entry in entries}
-    if matrix.columns.having(Role.SCORE):
+    if matrix.one_row_per_score:
         entries = _gather(matrix, entries, nodes)
     summaries = subtotals(matrix, entries, [nodes[entry] for entry in entries], tree.parents)
     inner = set(tree.parents)
@@ -76,7 +78,8 @@ def read_rows(matrix: Matrix) -> Rows:
                 nodes[entry] = _own_point(matrix, entry, tree, nodes[entry])
             entry.path = tree.paths[nodes[entry]]
             functions.append(entry)
-    functions = _each_once(matrix, without_totals(matrix, functions, final=True), nodes)
+    outermost = [head for head in heads if head in summaries and len(head.path) == 1]
+    functions = _each_once(matrix, without_totals(matrix, functions, outermost), nodes)
     _tell_of_odd_rows(matrix, functions)
     inside: dict[int, list[int]] = {nodes[head]: [] for head in heads}
     for position, entry in enumerate(functions):
@@ -103,11 +106,21 @@ def _without_notes(matrix: Matrix, entries: list[Entry]) -> list[Entry]:
         remark = re.match(r"(#|//|\*+) ", label) or (
             colon and rest and ASIDE.fullmatch(plain(start))
         )
-        if alone and (below or (remark and not cells.is_literal(label))):
+        if _is_decoration(matrix, entry):
+            matrix.report.skip(matrix.grid.at_rows(entry.row), "a dividing line")
+        elif alone and (below or (remark and not cells.is_literal(label))):
             matrix.report.skip(matrix.grid.at_rows(entry.row), f"a note: {cells.quote(label)}")
         else:
             kept.append(entry)
     return kept
+
+
+def _is_decoration(matrix: Matrix, entry: Entry) -> bool:
+    """Whether a row is drawn with dashes or the like. A tick beside a label is not."""
+    label = matrix.label(entry)
+    if not _RULE.fullmatch(label) or (entry.scored and 0 < len(label) < 3):
+        return False
+    return all(map(_RULE.fullmatch, entry.texts))
 
 
 def _is_inside(matrix: Matrix, entry: Entry, module: Entry) -> bool:
@@ -132,7 +145,7 @@ def _labelled(matrix: Matrix, entries: list[Entry]) -> list[Entry]:
         if broken := next(filter(None, map(explain_broken, labels)), None):
             matrix.report.fail(matrix.at_label(entry), broken)
         elif not any(map(cells.name, labels)):
-            if any(map(matrix.key.recognises, texts)):
+            if any(matrix.key.recognises(text) for text in texts if text != "-"):
                 matrix.report.fail(
                     matrix.at_label(entry),
                     "the row has scores but names no function. Name it, or delete the row.",
@@ -180,8 +193,10 @@ def _gather(matrix: Matrix, entries: list[Entry], nodes: dict[Entry, int]) -> li
     owners, mesh = [], ""
     for entry in entries:
         mesh = entry.texts[names.index] or mesh
-        column = Field(len(grid.rows[0]) + len(meshes), mesh, role=Role.MESH)
-        owners.append(meshes.setdefault(fold(cells.name(mesh)), column) if mesh else None)
+        name = fold(cells.name(mesh))
+        if name and name not in meshes:
+            meshes[name] = Field(len(grid.rows[0]) + len(meshes), mesh, role=Role.MESH)
+        owners.append(meshes.get(name))
     if len(meshes) * len(set(nodes.values())) > limits.CELLS:
         raise too_large(grid.title, limits.CELLS, "pairs of mesh and function")
     demands = [column.index for column in matrix.columns.having(*DEMAND_ROLES)]

@@ -92,6 +92,11 @@ def _names_labels(texts: list[str]) -> bool:
     return any(heading(text) in (*LABELS, *LEVELS) for text in filled[:8] + filled[-8:])
 
 
+def _is_property(text: str) -> bool:
+    """Whether a cell starts a line such as "Author, Kim" above the table."""
+    return text.endswith(":") or heading(text) is Heading.ADMINISTRATIVE
+
+
 def _reach(texts: list[str]) -> int:
     """Count a row's cells. An empty corner counts, as headers often have one."""
     return sum(map(bool, texts)) + texts.index(_first(texts))
@@ -101,23 +106,27 @@ def _find_header(grid: Grid, key: Key) -> int | None:
     """The header is the fullest row before the scores start, unless one says "Function"."""
     rows = list(islice((row for row, texts in enumerate(grid.rows) if any(texts)), _ROWS_SEARCHED))
     widest = max((sum(map(bool, grid.rows[row])) for row in rows), default=0)
-    best: tuple[bool, int, int] | None = None
+    best: tuple[bool, int, int, int] | None = None
+    block = 0
     scores_started = False
     for row in rows:
         texts = grid.rows[row]
         count = sum(map(bool, texts))
-        if (count < 2 and (texts[0] or widest != 2)) or (count == 2 and _first(texts)[-1] == ":"):
+        block += row > 0 and not any(grid.rows[row - 1])
+        if count < 2 and (texts[0] or widest != 2):
+            continue
+        if count == 2 and _is_property(_first(texts)):
             continue
         known = count > 1 and _names_labels(texts)
         scored = _has_scores(texts, key)
-        rank = (known, _reach(texts), -row)
+        rank = (known, _reach(texts), block, -row)
         if scored or scores_started:
             takes_over = best is None or (not scored and not best[0] and rank[1] >= best[1])
             best = rank if known and takes_over else best
         elif best is None or rank > best:
             best = rank
         scores_started = scores_started or (scored and 2 * count > widest)
-    return None if best is None else -best[2]
+    return None if best is None else -best[3]
 
 
 def _read_header(grid: Grid, row: int, key: Key) -> tuple[list[str], list[int]]:

@@ -33,7 +33,7 @@ def read_targets(
     count = len(rows.functions)
 
     wanted: list[tuple[str, str, Measure, list[float]]] = []
-    filled = [column for column in matrix.levels if column.counts]
+    filled = [column for column in matrix.levels if column.counts or _own_name(column)]
     weighed = [column for column in (*weights, *musts) if column.counts]
     for column in filled or ([] if weighed and matrix.products else matrix.levels):
         own = _own_name(column)

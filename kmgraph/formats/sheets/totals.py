@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.columns import Role
 from kmgraph.formats.sheets.entries import Entry, Matrix
+from kmgraph.formats.sheets.grid import Place
 from kmgraph.formats.sheets.scores import UNLISTED
 from kmgraph.formats.sheets.vocabulary import TOTAL_FILLER, TOTAL_WORD, plain
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     Tally = NDArray[float64]
 
 _COLUMNS_COMPARED = 32
+_LEVELS_COMPARED = 4
+_FOOTER_ROWS = 5
 
 
 class _Arithmetic:
@@ -125,54 +128,90 @@ def _footer(matrix: Matrix, entries: Sequence[Entry]) -> list[Entry]:
     return footer if any(_is_beyond_scale(matrix, entry) for entry in footer) else []
 
 
-def without_totals(matrix: Matrix, entries: list[Entry], *, final: bool = False) -> list[Entry]:
+def _rows_of(matrix: Matrix, places: set[Place]) -> set[int]:
+    columns = set(matrix.score_columns)
+    return {row for row, column in places if column in columns}
+
+
+class _Judge:
+    """Decides whether a row is a total, given how it compares with the rows above."""
+
+    def __init__(
+        self, matrix: Matrix, entries: Sequence[Entry], suspects: dict[Entry, bool]
+    ) -> None:
+        self._matrix, self._suspects = matrix, suspects
+        self._last = entries[-_FOOTER_ROWS:]
+        ordinary = [entry for entry in entries if entry.scored and entry not in suspects]
+        texts = {entry.texts[column] for column in matrix.score_columns for entry in ordinary}
+        self._usual = {number for number in map(cells.number, texts) if number is not None}
+        self._in_words = bool(ordinary) and not self._usual
+        identifiers = [column.index for column in matrix.columns.having(Role.ID, Role.OUTLINE)]
+        self._always_filled = [
+            column
+            for column in (matrix.labels[-1], *identifiers)
+            if ordinary and all(entry.texts[column] for entry in ordinary)
+        ]
+
+    def is_total(self, entry: Entry, matches: list[int | None], after_total: bool) -> bool:
+        """`matches` has the result of `_Arithmetic.compare` for each run of rows above."""
+        matrix = self._matrix
+        if self._suspects.get(entry):
+            return (
+                any(matches)
+                or (0 in matches and "total" in plain(matrix.label(entry)))
+                or after_total
+                or self._in_words
+                or _is_beyond_scale(matrix, entry)
+                or not all(entry.texts[column] for column in self._always_filled)
+            )
+        # With scores such as 1 to 5, "Credit score" often equals an average by chance.
+        numbers = {cells.number(entry.texts[column]) for column in matrix.score_columns}
+        apart = after_total or (matrix.after_gap(entry) and entry in self._last)
+        return any(matches) and (apart or not numbers - {None} <= self._usual)
+
+
+def without_totals(
+    matrix: Matrix, entries: list[Entry], summaries: Sequence[Entry] | None = None
+) -> list[Entry]:
     """Drop the rows that sum up rows above them.
 
-    The `final` pass sees only functions. It says which it keeps in spite of their names.
+    The second pass sees only functions, and is given the modules' subtotals as `summaries`. It
+    says which rows it keeps in spite of their names.
     """
     suspects = _suspects(matrix, entries)
     footer = set(_footer(matrix, entries))
-    formulas = {row for row, column in matrix.grid.sums_above if column in matrix.score_columns}
-    if not (suspects or footer or formulas):
+    formulas = _rows_of(matrix, matrix.grid.sums_above)
+    if not entries or not (suspects or footer or formulas):
         return entries
-    arithmetic = _Arithmetic(matrix, entries)
-    figures = sum(_is_figures(matrix, entry) for entry in entries if entry not in suspects)
-    innermost = all(e.texts[matrix.labels[-1]] for e in entries if e.scored and e not in suspects)
+    arithmetic, judge = _Arithmetic(matrix, entries), _Judge(matrix, entries, suspects)
+    of_modules = [_Arithmetic(matrix, summaries).tallies.sum(axis=0)] if summaries else []
     running = 0 * arithmetic.tallies[0]
     starts: dict[object, Tally] = {"top": running}
     kept: list[Entry] = []
-    after_total = False
+    total = False
     for position, entry in enumerate(entries):
-        total = entry in footer or entry.row in formulas
-        if not total and entry in suspects and _is_figures(matrix, entry):
-            matches = [arithmetic.compare(entry, running - start) for start in starts.values()]
-            total = any(matches) or (
-                suspects[entry]
-                and bool(kept)
-                and (
-                    0 in matches
-                    or after_total
-                    or _is_beyond_scale(matrix, entry)
-                    or (not figures and len(kept) > 1)
-                    or (innermost and not entry.texts[matrix.labels[-1]])
-                )
-            )
-        elif final and suspects.get(entry) and not entry.scored and matrix.products:
+        label = matrix.label(entry)
+        closing = total and position >= len(entries) - _FOOTER_ROWS
+        if entry in footer or entry.row in formulas:
             total = True
-        after_total = total
+        elif kept and (entry in suspects or closing) and _is_figures(matrix, entry):
+            tallies = [running - start for start in starts.values()] + of_modules
+            total = judge.is_total(entry, [arithmetic.compare(entry, t) for t in tallies], total)
+        else:
+            empty = summaries is not None and not entry.scored and bool(matrix.products)
+            total = empty and suspects.get(entry, False)
         if total:
-            label = matrix.label(entry)
             what = f"a total: {cells.quote(label)}" if label else "a total"
             matrix.report.skip(matrix.grid.at_rows(entry.row), what)
             starts["total"] = running
             continue
-        if final and suspects.get(entry) and _is_figures(matrix, entry):
+        if summaries is not None and suspects.get(entry) and _is_figures(matrix, entry):
             matrix.report.notice(
                 matrix.at_label(entry),
-                f"{cells.quote(matrix.label(entry))} is read as a function, since it is no sum or "
-                "average of the rows above. Delete the row if it is a total.",
+                f"{cells.quote(label)} is read as a function, since it is no sum or average of "
+                "the rows above. Delete the row if it is a total.",
             )
-        for column in matrix.labels[:-1]:
+        for column in matrix.labels[:-1][:_LEVELS_COMPARED]:
             if entry.texts[column] and (not kept or entry.texts[column] != kept[-1].texts[column]):
                 starts[column] = running
         if not entry.scored or (kept and entry.path[:-1] != kept[-1].path[:-1]):
@@ -204,7 +243,10 @@ def subtotals(
     arithmetic = _Arithmetic(matrix, entries)
     leaves = np.zeros((len(parents), *arithmetic.tallies.shape[1:]))
     children = leaves.copy()
+    suspects = _suspects(matrix, entries)
     for tally, node, entry in zip(arithmetic.tallies, nodes, entries, strict=True):
+        if suspects.get(entry):
+            continue
         if node not in modules:
             leaves[node] += tally
         if entry.scored:
@@ -218,7 +260,7 @@ def subtotals(
             telling[entry] = max(matches)
     # One module's score may equal the average below by chance. Those of most modules do not.
     habit = 2 * len(telling) > len(heads) and any(telling.values())
-    formulas = {row for row, column in matrix.grid.sums_below if column in matrix.score_columns}
+    formulas = _rows_of(matrix, matrix.grid.sums_below)
     return {
         entry
         for entry, _ in figures

@@ -32,7 +32,8 @@ class Heading(Enum):
     FUNCTION = (
         r"((sub|business|functional|evaluation) ?)*(functions?|functionality|features?"
         r"|requirements?|capabilit(y|ies)|criteri(on|a)|questions?|items?|use cases?|process(es)?)"
-        r"( name| title| text)?|(unter|teil)?(funktion(en)?|anforderung(en)?|kriteri(um|en)|merkmal)"
+        r"( name| title| text)?|(unter|teil)?(funktion(en)?|anforderung(en)?|kriteri(um|en))"
+        r"|merkmal"
         r"|fonction(nalité)?s?|exigences?|critères?|función|requisito|功能|需求"
     )
     PATH = r"((function|full) )?path|hierarchy|pfad"
@@ -75,6 +76,7 @@ OWNERS = (Heading.MESH, Heading.VENDOR)
 _LONGEST_HEADER = 80
 
 
+@lru_cache(maxsize=1 << 12)
 def plain(text: str) -> str:
     """Return a header or a name without its case, remarks in brackets and punctuation.
 
@@ -136,7 +138,8 @@ WORDS: dict[str, float | None] = {
     for perfection, words in {
         1.0: "yes,y,true,full,fully,supported,fully supported,+,●,ja,j,wahr,oui,vrai,sí,si,sim,是",
         0.75: "◕",
-        0.5: "partial,partially,partly,partially supported,+/-,±,◐,◑,teilweise,partiel,parcial,部分",
+        0.5: "partial,partially,partly,partially supported,+/-,±,◐,◑,teilweise,partiel,"
+        "parcial,部分",
         0.25: "◔",
         0.0: "no,n,false,none,not supported,unsupported,-,–,—,−,✗,✘,✕,✖,❌,☐,○,nein,falsch,non,"
         "faux,não,否",

@@ -119,9 +119,9 @@ def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
         level = "Target" if target.rank_by == "fit" else "Minimum"
         header += [level + suffix, "Weight" + suffix, "Must" + suffix]
         columns += [
-            [demand and demand.level for demand in target.demands],
-            [demand and demand.weight for demand in target.demands],
-            [demand and ("yes" if demand.must else "no") for demand in target.demands],
+            [demand.level if demand else None for demand in target.demands],
+            [demand.weight if demand else None for demand in target.demands],
+            [("yes" if demand.must else "no") if demand else None for demand in target.demands],
         ]
     title = "Meshes" if scorecard.products else "Target"
     return Page(title, [header, *zip(*columns, strict=True)], min(depth, 3), inputs)

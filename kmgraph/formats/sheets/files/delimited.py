@@ -45,7 +45,7 @@ def read_delimited(file: File) -> Grid:
             cells = [sys.intern(cell.strip(BLANKS)) for cell in raw]
             if cells != raw:
                 for column, cell in enumerate(raw):
-                    if cell[:1] in BLANKS and not cells[column][:1].isdigit() or not column:
+                    if not (column and cells[column][:1].isdigit()):
                         grid.note_spaces(row, column, cell)
             grid.rows.append(cells)
     except csv.Error as error:

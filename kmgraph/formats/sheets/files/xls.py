@@ -30,7 +30,8 @@ def read_xls(file: File, book: Book) -> None:
                     number_format = workbook.format_map[style.format_key].format_str
                     text = _text(sheet.cell(row, column), number_format or "", workbook)
                     bold = workbook.font_list[style.font_index].weight > 500
-                    book.put(row, column, text, style.alignment.indent_level, bold)
+                    indent = style.alignment.indent_level if style.alignment else 0
+                    book.put(row, column, text, indent, bold)
         for top, bottom, left, right in sheet.merged_cells:
             book.merge(range(top, bottom), range(left, right))
         grid.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}

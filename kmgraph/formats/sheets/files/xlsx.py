@@ -30,7 +30,7 @@ class _Parser(WorkSheetParser):
         super().__init__(source, strings, data_only=True)
         self._shared: dict[str | None, Translator] = {}
 
-    def parse_cell(self, element: Element) -> Any:  # type: ignore[override]
+    def parse_cell(self, element: Element) -> Any:
         cell: Any = super().parse_cell(element)
         formula = element.find(FORMULA_TAG)
         if formula is not None:
