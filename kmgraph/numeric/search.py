@@ -110,7 +110,8 @@ class Search:
 
     def _drifted(self, draft: Fit, refined: Fit) -> bool:
         """Say whether refining only slid along a flat valley of Q, and blurred the classes."""
-        if draft.error - refined.error > _FLAT * draft.error:
+        moved = draft.memberships.argmax(axis=0) != refined.memberships.argmax(axis=0)
+        if not moved.any() or draft.error - refined.error > _FLAT * draft.error:
             return False
         return self._judged(refined).score < self._judged(draft).score - _BLURRED
 

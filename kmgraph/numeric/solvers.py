@@ -70,7 +70,7 @@ def quasi_newton(
     g = np.clip(start, low, high)
     error, gradient = objective(g)
     # Scaling by this makes steps over distinct meshes those that all their copies would take.
-    scale = np.sqrt(objective.copies)
+    scale, meshes = np.sqrt(objective.copies), objective.copies.sum()
     moves, changes = np.empty((2, _MEMORY, g.size))
     errors, stored = [error], 0
     for step in range(_MOST_STEPS):
@@ -81,7 +81,8 @@ def quasi_newton(
         recent = np.arange(max(stored - _MEMORY, 0), stored) % _MEMORY
         mask = free.ravel()
         direction = _direction(slope.ravel(), moves[recent] * mask, changes[recent] * mask)
-        move = direction.reshape(g.shape) / scale
+        # Before any curvature is measured, the best guess is that it grows with the meshes.
+        move = direction.reshape(g.shape) / scale if stored else -slope / (scale * meshes)
         move *= min(1.0, _LONGEST_MOVE / np.abs(move).max())
         for _ in range(_HALVINGS):
             trial = np.minimum(np.maximum(g + move, low), high)
