@@ -59,28 +59,30 @@ def attribute_table(
             break
     else:
         return None
-    if not body:
+    if not body or (not declared and any(heading(header[column]) in LABELS for column in filled)):
         return None
     first = next(column for column, text in enumerate(grid.rows[body[0]]) if text)
 
     def known(column: int) -> int:
         return sum(fold(cells.name(grid.rows[row][column])) in meshes for row in body)
 
-    column = max([first, *filled[:3]], key=known)
+    column = max([first, *filled[:3]], key=known) if meshes else first
     others = [other for other in filled if other != column]
-    if not others or (any(heading(header[other]) in LABELS for other in filled) and not declared):
+    listed = bool(meshes) and 2 * known(column) > len(body)
+    if not others or not (listed or heading(header[column]) in OWNERS):
         return None
-    of_meshes = heading(header[column]) in OWNERS
-    scores = sum(
-        not ATTRIBUTE_WORD.fullmatch(plain(header[other]))
-        and _could_be_scores((grid.rows[row][other] for row in body), key)
+    # "Cost" heads an attribute whatever it holds. "Cost accounting" may well be a function.
+    scores = {
+        other
         for other in others
-    )
-    usual = any(ATTRIBUTE_WORD.fullmatch(plain(header[other])) for other in others)
-    if 2 * known(column) > len(body) and not key.recognises(header[others[0]]):
-        found = declared or usual or scores < 3
+        if not ATTRIBUTE_WORD.fullmatch(plain(header[other]))
+        and _could_be_scores((grid.rows[row][other] for row in body), key)
+    }
+    usual = any(ATTRIBUTE_WORD.search(plain(header[c])) for c in others if c not in scores)
+    if listed and not key.recognises(header[others[0]]):
+        found = declared or usual or len(scores) < 3
     else:
-        found = of_meshes and (declared or (usual and 2 * scores <= len(others)))
+        found = declared or (usual and 2 * len(scores) <= len(others))
     return AttributeTable(grid, header_row, column, body) if found else None
 
 

@@ -52,6 +52,8 @@ def number(text: str) -> float | None:
 
 def is_share(text: str) -> bool:
     """Whether a number is a percentage or a fraction, and so brings its own scale."""
+    if text.replace(".", "", 1).isdecimal():
+        return False
     return text.endswith(("%", "％")) or _FRACTION.fullmatch(fold(text)) is not None
 
 
@@ -81,7 +83,7 @@ def is_literal(text: str) -> bool:
     >>> is_literal("'Total"), is_literal("'=SUM"), is_literal("'Smart' search")
     (True, True, False)
     """
-    return text.startswith("'") and is_special(text[1:])
+    return text.startswith("'") and text != "'" and is_special(text[1:])
 
 
 def name(text: str) -> str:

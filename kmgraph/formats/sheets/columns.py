@@ -23,7 +23,7 @@ from kmgraph.formats.sheets.vocabulary import (
     heading,
     word_key,
 )
-from kmgraph.model.names import fold
+from kmgraph.model.names import fold, natural_order
 
 _TEXTS_SAMPLED = 300
 _LEVELS_TRIED = 10
@@ -282,13 +282,14 @@ def _role_by_cells(column: Field, before_labels: bool, answers: set[str], key: K
         positive = [text for text in positive if not text.isdigit()]
     elif kind is Heading.ID and _is_identifiers(column):
         positive = []
-    if (fitting > 0.5 and positive) or (not column.header and column.scored > 0.5):
+    stray = sum(column.counts.values()) == 1 and len(column.texts) > 3
+    if (fitting > 0.5 and positive and not stray) or (not column.header and column.scored > 0.5):
         return Role.MESH
     return _ASIDES.get(kind, Role.NOTES)
 
 
 def _set_prose_aside(meshes: list[Field], chosen: list[Field]) -> None:
-    """Sentences beside meshes that are scored in numbers are notes. Beside words they may not be."""
+    """Sentences beside meshes scored in numbers are notes. Beside words they may be answers."""
     prose = {c for c in meshes if c.is_prose and not c.kind and not cells.is_literal(c.header)}
     others = [column for column in meshes if column not in prose]
     if prose and others and all(c.share(filter(cells.number, c.counts)) > 0.3 for c in others):
@@ -308,7 +309,7 @@ def _find_mesh_names(
         and (column.role is Role.MESH or (column.role is Role.LABEL and not fixed))
     ]
     scores = list(set(meshes).difference(named))
-    if len(scores) != 1:
+    if len(scores) != 1 or not labels:
         return labels
     generic = scores[0].kind in (Heading.SCORE, Heading.DEPTH)
     if generic and not named and not fixed:
@@ -333,7 +334,10 @@ def _repeats_rows(column: Field, labels: list[Field]) -> bool:
 
 
 def _outermost_first(labels: list[Field]) -> list[Field]:
-    """Put a Function column last where a Module column with fewer labels follows it."""
+    """Order levels by the numbers in their headers, or put Function after coarser modules."""
+    numbered = [re.fullmatch(r"(\D+)([0-9]{1,4})", column.header) for column in labels]
+    if all(numbered) and len({found[1] for found in numbered if found}) == 1:
+        return sorted(labels, key=lambda column: natural_order(column.header))
     first = labels[0] if labels else None
     if first and first.kind is Heading.FUNCTION and len(labels) > 1:
         modules = labels[1:]

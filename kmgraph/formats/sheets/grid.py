@@ -4,8 +4,8 @@ Rows and columns count from 0. Only messages use a spreadsheet's own numbers and
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from kmgraph import limits
@@ -15,7 +15,9 @@ from kmgraph.progress import Progress
 Place = tuple[int, int]
 """A cell's row and column."""
 
-BLANKS = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+BLANKS = (
+    "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u00ad\u200b\u200e\u200f\u2060\ufeff"
+)
 UNCALCULATED = "#UNCALCULATED!"
 """Stands for a formula whose result was not saved with it."""
 
@@ -70,6 +72,8 @@ class Grid:
     hidden_rows: set[int] = field(default_factory=set)
     hidden: bool = False
     separator: str = ""
+    guessed_encoding: str = ""
+    """The encoding of a text file, unless it is one of Unicode's, which leave no doubt."""
     turned: bool = False
     """Whether the rows here are the columns of the user's sheet."""
 
@@ -124,12 +128,11 @@ class Grid:
                 for cells in self.rows[rows.start : rows.stop]:
                     cells[columns.start : columns.start + width] = [text] * width
 
-    def turn(self, first_row: int) -> "Grid":
-        """Return the grid with rows and columns exchanged, blank before `first_row`."""
-        rows = [
-            [""] * first_row + list(cells) for cells in zip(*self.rows[first_row:], strict=True)
-        ]
-        return replace(Grid(self.file, self.name), rows=rows, turned=True)
+    def turn(self, keep: Container[int]) -> "Grid":
+        """Return the grid with rows and columns exchanged, and only the rows in `keep` filled."""
+        blank = [""] * len(self.rows[0])
+        rows = (texts if row in keep else blank for row, texts in enumerate(self.rows))
+        return Grid(self.file, self.name, list(map(list, zip(*rows, strict=True))), turned=True)
 
 
 def too_large(where: str, limit: int, things: str) -> LimitError:

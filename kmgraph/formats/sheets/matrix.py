@@ -51,7 +51,7 @@ def read_matrix(matrix: Matrix, stem: str, progress: Progress) -> tuple[Scorecar
     _tell_of_columns(matrix)
     scorecard = Scorecard(
         tuple(entry.path for entry in entries),
-        tuple(product for _, product in products.values()),
+        tuple(product for _, product in products.values() if product.name),
         read_targets(matrix, rows, scored.scores, stem),
     )
     return scorecard, scored

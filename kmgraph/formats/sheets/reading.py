@@ -16,7 +16,7 @@ from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.results import Column, Reading, Understanding
 from kmgraph.formats.sheets.scores import Key
 from kmgraph.formats.sheets.table import Table, find_table
-from kmgraph.formats.sheets.vocabulary import ASIDE, LABELS, OWNERS, heading, plain
+from kmgraph.formats.sheets.vocabulary import ASIDE, LABELS, OWNERS, Heading, heading, plain
 from kmgraph.model.names import fold, tidy
 from kmgraph.model.scorecard import Scorecard
 from kmgraph.progress import Progress, silent
@@ -49,6 +49,11 @@ def read_sheet(
         return _read_only_attributes(table, grids, sheets)
 
     report = Report()
+    if grid.guessed_encoding:
+        report.notice(
+            file.name,
+            f"read as {grid.guessed_encoding}. If letters look wrong, save it as CSV UTF-8.",
+        )
     matrix = _lay_out(grid, key, options, report)
     if matrix is None:
         raise report.error(file.name)
@@ -202,7 +207,8 @@ def _lay_out(grid: Grid, key: Key, options: SheetOptions, report: Report) -> Mat
         return None
     columns = assign_roles(table, key, options, report)
     first = next((c for c in columns.fields if c.role not in (Role.ID, Role.SKIPPED)), None)
-    if first and first.role is Role.MESH and first.is_text and not columns.labels:
+    names_meshes = first and first.role is Role.MESH and first.is_text and not columns.labels
+    if first and names_meshes and options.mesh_columns:
         return _lay_out_turned(table, first.index, key, options, report)
     where = grid.at_rows(table.header_row)
     if not table.body:
@@ -241,25 +247,20 @@ def _lay_out_turned(
     """Read a table with meshes down and functions across, under a row of modules if it has one."""
     grid, row = table.grid, table.header_row
     above = grid.rows[row - 1] if row else []
-    top = row - 1 if any(above[names + 1 :]) and not above[names] else row
-    skipped = {fold(name) for name in options.skip_columns}
-    turned = grid.turn(top)
+    levels = [row - 1, row] if any(above[names + 1 :]) and not above[names] else [row]
+    report.skipped[:] = [skip for skip in report.skipped if skip.where != grid.at_rows(levels[0])]
+    turned = grid.turn({*levels, *table.body})
+    turned.rows[names][levels[0] : row + 1] = ["Module", "Function"][-len(levels) :]
+    unwanted = set(map(fold, options.skip_columns))
     for index, header in enumerate(table.headers):
-        left_out = index < names or skipped & {fold(header), fold(letter(index))}
-        if left_out or (index > names and heading(header) is heading("Notes")):
-            if any(turned.rows[index]):
-                report.skip(grid.at_column(index), f"{cells.quote(header)}: not a function")
+        aside = index < names or heading(header) in (Heading.NOTES, Heading.COMPUTED)
+        if any(turned.rows[index]) and (aside or unwanted & {fold(header), fold(letter(index))}):
+            report.skip(grid.at_column(index), f"{cells.quote(header)}: not a function")
             turned.rows[index] = [""] * len(grid.rows)
-    turned.rows[names][top : row + 1] = ["Module", "Function"][top - row - 1 :]
-    kept = set(range(top, row + 1)) | set(table.body)
-    turned.rows = [[text if r in kept else "" for r, text in enumerate(t)] for t in turned.rows]
-    inner = Report()
+    # What the turned table would report as blank or above its header has been told already.
+    inner = Report(problems=report.problems)
     matrix = _lay_out(turned, key, SheetOptions(header_row=names + 1), inner)
-    report.problems += inner.problems
-    report.skipped[:] = [
-        skip for skip in report.skipped if top == row or skip.where != grid.at_rows(top)
-    ]
-    if matrix is None or report.problems:
+    if matrix is None:
         return None
     table = replace(matrix.table, attributes=table.attributes)
     return Matrix(table, matrix.columns, key, report, ["meshes down and functions across"])

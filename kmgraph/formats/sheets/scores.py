@@ -55,7 +55,10 @@ class Key:
 
     def __init__(self, options: SheetOptions) -> None:
         self.scale = Scale.parse(options.scale)
-        self.legend = {word_key(word): value for word, value in options.legend.items()}
+        self.legend = {
+            word_key(word): None if value is None else float(value)
+            for word, value in options.legend.items()
+        }
         for word, value in options.legend.items():
             if value is not None and not 0 <= value <= 1:
                 raise InputError(

@@ -90,8 +90,8 @@ def _weight(matrix: Matrix, entry: Entry, column: Field) -> float | None:
         matrix.report.fail(
             matrix.grid.at_cell(*matrix.place(entry, column.index)),
             explain_broken(text)
-            or f"the weight {cells.quote(text)} is not a number of 0 or more. Correct it, or "
-            "give a word its weight with --legend WORD=0.5.",
+            or f"the weight {cells.quote(text)} is not a number of 0 or more. Correct it, give "
+            "a word its weight with --legend WORD=0.5, or use --skip-column.",
         )
     return 0.0 if WORDS.get(word_key(text)) == 0 else None
 

@@ -119,10 +119,14 @@ def _suspects(matrix: Matrix, entries: Sequence[Entry]) -> dict[Entry, bool]:
 def _footer(matrix: Matrix, entries: Sequence[Entry]) -> list[Entry]:
     """Return the last rows, if they hold counts or amounts under a table of words."""
     scored = [entry for entry in entries if entry.scored]
+    if scored and _is_figures(matrix, scored[0]):
+        return []
     footer = []
     while scored and (_is_figures(matrix, scored[-1]) or not matrix.label(scored[-1])):
         footer.append(scored.pop())
-    apart = bool(footer and scored) and matrix.after_gap(footer[-1])
+    if not (footer and scored):
+        return []
+    apart = matrix.after_gap(footer[-1]) or TOTAL_WORD.search(plain(matrix.label(footer[-1])))
     if not apart or any(_is_figures(matrix, entry) for entry in scored):
         return []
     return footer if any(_is_beyond_scale(matrix, entry) for entry in footer) else []

@@ -124,10 +124,10 @@ ATTRIBUTES = re.compile(r"(mesh )?attributes|attribute")
 """Matches the title or the sheet name of a table of attributes."""
 
 ATTRIBUTE_WORD = re.compile(
-    r"(.* )?(costs?|price|vendor|supplier|effort|licen[cs]e|fees?|tco|kosten|preis|anbieter"
-    r"|hersteller|aufwand|coût|prix)( .*)?"
+    r"\b(costs?|price|vendor|supplier|effort|licen[cs]e|fees?|tco|kosten|preis|anbieter"
+    r"|hersteller|aufwand|coût|prix)\b"
 )
-"""Matches the header of an attribute."""
+"""Finds a word that attributes often have in their headers."""
 
 TICKS = frozenset("✓✔☑✅√🗸")
 CROSSES = frozenset("x×")

@@ -68,6 +68,7 @@ def _essence(scorecard: Scorecard) -> object:
             (tidy(mesh), tidy(name)): tidy(value) if isinstance(value, str) else value
             for mesh, attributes in scorecard.attributes.items()
             for name, value in attributes.items()
+            if tidy(str(value))
         },
     )
 
@@ -78,7 +79,8 @@ def _is_misleading(text: str) -> bool:
 
 def _pages(scorecard: Scorecard, needs_mark: Callable[[str], bool]) -> list[Page]:
     def marked(text: str) -> str:
-        return f"'{text}" if needs_mark(text) else text
+        text = tidy(text)
+        return f"'{text}" if text and needs_mark(text) else text
 
     pages = []
     if scorecard.rows and (scorecard.products or scorecard.targets):
@@ -98,7 +100,7 @@ def _pages(scorecard: Scorecard, needs_mark: Callable[[str], bool]) -> list[Page
 
 
 def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
-    paths = [[marked(tidy(label)) for label in path] for path in scorecard.rows]
+    paths = [[marked(label) for label in path] for path in scorecard.rows]
     depth = max(map(len, paths))
     if depth == 1 and not scorecard.products:
         # In a single column, a function left blank could be taken for a section's heading.
@@ -110,7 +112,7 @@ def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
     ]
     for product in scorecard.products:
         name = tidy(product.name)
-        header.append(f"'{name}" if heading(name) and cells.is_special(name) else marked(name))
+        header.append(f"'{name}" if heading(name) else marked(name))
         columns.append([_score_value(score) for score in product.scores])
     inputs: dict[int, Input] = {}
     for target in scorecard.targets:

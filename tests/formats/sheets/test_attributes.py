@@ -54,3 +54,10 @@ def test_the_scores_show_which_mark_is_decimal():
 )
 def test_a_doubtful_attribute_is_refused(rows, cause):
     assert cause in str(refusal(f"{MATRIX}System;Cost\n{rows}"))
+
+
+@pytest.mark.parametrize(
+    "header", ["Product,Vendor A,Vendor B", "System,Cost accounting,Price lists"]
+)
+def test_scores_are_not_taken_for_attributes(header):
+    assert "--label-column A" in str(refusal(f"{header}\nOne,yes,no\nTwo,no,yes"))

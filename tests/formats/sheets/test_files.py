@@ -203,3 +203,9 @@ TEXTS = (
 )
 def test_any_jumble_of_cells(header, rows, options):
     assert_sound_or_refused("\n".join(map(",".join, [header, *rows])), **options)
+
+
+def test_a_guessed_encoding_is_pointed_out():
+    content = CLEAN.replace("Purchase audit", "Prüfung").encode("cp1252")
+    assert "CSV UTF-8" in told(read(File("sheet.csv", content)).understood.notices)
+    assert not read(CLEAN).understood.notices

@@ -20,18 +20,24 @@ LAYOUTS = {
     "no headers": ",,A,B|Sales,Quotes,1,0|Sales,Orders,.5,1|Stock,Counting,0,.2",
     "staircase": "Feature,,A,B|Sales|,Quotes,1,0|,Orders,.5,1|Stock|,Counting,0,.2",
     "labels last": "A,B,Function,Module|1,0,Quotes,Sales|.5,1,Orders,Sales|0,.2,Counting,Stock",
+    "levels reversed": "Level 2,Level 1,A,B|Quotes,Sales,1,0|Orders,,.5,1|Counting,Stock,0,.2",
     "sections": "Feature,A,B|Sales|Quotes,1,0|Orders,.5,1|Stock|Counting,0,.2",
-    "sections among ids": "ID,Feature,A,B|Sales|R1,Quotes,1,0|R2,Orders,.5,1|Stock|R3,Counting,0,.2",
+    "sections among ids":
+        "ID,Feature,A,B|Sales|R1,Quotes,1,0|R2,Orders,.5,1|Stock|R3,Counting,0,.2",
     "header per section": "Sales,A,B|Quotes,1,0|Orders,.5,1||Stock,A,B|Counting,0,.2",
     "spaces": "Feature,A,B|Sales|  Quotes,1,0|  Orders,.5,1|Stock|  Counting,0,.2",
     "outline": "No.,Name,A,B|1,Sales|1.1,Quotes,1,0|1.10,Orders,.5,1|2,Stock|2.1,Counting,0,.2",
-    "outline unsorted": "#,Name,A,B|1.1,Quotes,1,0|2.0,Stock|1.2,Orders,.5,1|2.1,Counting,0,.2|1,Sales",
-    "outline as dates": "Nr,Name,A,B|1,Sales|1-Jan,Quotes,1,0|1-Feb,Orders,.5,1|2,Stock|2-Jan,Counting,0,.2",
-    "outline in labels": "Name,A,B|1 Sales|1.1 Quotes,1,0|1.2 Orders,.5,1|2. Stock|2.1 Counting,0,.2",
+    "outline unsorted":
+        "#,Name,A,B|1.1,Quotes,1,0|2.0,Stock|1.2,Orders,.5,1|2.1,Counting,0,.2|1,Sales",
+    "outline as dates":
+        "Nr,Name,A,B|1,Sales|1-Jan,Quotes,1,0|1-Feb,Orders,.5,1|2,Stock|2-Jan,Counting,0,.2",
+    "outline in labels":
+        "Name,A,B|1 Sales|1.1 Quotes,1,0|1.2 Orders,.5,1|2. Stock|2.1 Counting,0,.2",
     "depths": "Level,Name,A,B|1,Sales|2,Quotes,1,0|2,Orders,.5,1|1,Stock|2,Counting,0,.2",
     "paths": "Function,A,B|Sales > Quotes,1,0|Sales > Orders,.5,1|Stock > Counting,0,.2",
     "slashes": "Path,A,B|Sales/Quotes,1,0|Sales/Orders,.5,1|Stock/Counting,0,.2",
-    "paths in levels": "Module,Function,A,B|Sales,Sales > Quotes,1,0|,Orders,.5,1|Stock,Counting,0,.2",
+    "paths in levels":
+        "Module,Function,A,B|Sales,Sales > Quotes,1,0|,Orders,.5,1|Stock,Counting,0,.2",
 }  # fmt: skip
 
 

@@ -76,6 +76,10 @@ def test_a_column_of_scores_is_a_mesh_whatever_its_header(name):
     assert meshes(f"Function,{name},B\nQuotes,yes,no\nOrders,partial,yes") == [name, "B"]
 
 
+def test_one_yes_among_the_comments_makes_no_mesh():
+    assert meshes("Function,A,Comments\nQuotes,1,yes\nOrders,0\nBins,1\nLots,0") == ["A"]
+
+
 def test_scores_left_of_the_labels_are_no_identifiers():
     assert meshes("A,Function,B\n4,Quotes,1\n2,Orders,3\n5,Bins,3", scale="5") == ["A", "B"]
 
@@ -177,6 +181,7 @@ def test_subtotals_on_the_rows_of_modules():
 
 def test_counts_under_a_table_of_words():
     assert paths("Feature,A\nQuotes,y\nOrders,y\n\nDone,2\nTo do,0") == ["Quotes", "Orders"]
+    assert paths("Feature,A\nQuotes,y\nOrders,y\nBins,partial\nTotal y,2\n% met,67%")[-1] == "Bins"
 
 
 def test_a_formula_over_its_own_column_is_a_total_whatever_its_name():

@@ -27,10 +27,12 @@ def read_delimited(file: File) -> Grid:
     check_extent(file.name, lines, 1)
     if lines + max(file.content.count(mark.encode()) for mark in _SEPARATORS) > limits.CELLS:
         raise too_large(file.name, limits.CELLS, "cells")
-    text = _decode(file)
+    text, encoding = _decode(file)
     sample = text[:_SAMPLE]
     separator = "\t" if file.extension == "tsv" and "\t" in sample else _separator(sample)
     grid = Grid(file.name, separator=separator)
+    if not encoding.lower().startswith("utf"):
+        grid.guessed_encoding = encoding
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,
@@ -73,19 +75,20 @@ def write_delimited(rows: Iterable[Sequence[str]], separator: str) -> bytes:
     return "".join(lines).encode("utf-8-sig")
 
 
-def _decode(file: File) -> str:
+def _decode(file: File) -> tuple[str, str]:
     import chardet
 
-    encoding = chardet.detect(_telling_cells(file.content), include_encodings=_ENCODINGS)
+    found = chardet.detect(_telling_cells(file.content), include_encodings=_ENCODINGS)
+    encoding = found["encoding"] or "utf-8"
     try:
-        text = file.content.decode(encoding["encoding"] or "utf-8")
+        text = file.content.decode(encoding)
     except UnicodeError:
         text = "\0"
     if "\0" in text:
         raise InputError(
             f"{file.name} is not text in one known encoding. Save it as CSV UTF-8, or as .xlsx."
         )
-    return text
+    return text, encoding
 
 
 def _telling_cells(content: bytes) -> bytes:

@@ -76,17 +76,24 @@ def write_xlsx(pages: Sequence[Page]) -> bytes:
             cell.font, cell.fill = Font(bold=True), PatternFill("solid", fgColor="FFDDE6F0")
         sheet.append(header)
         for row in page.rows[1:]:
-            sheet.append([None if value in (None, "") else _cell(sheet, value) for value in row])
+            sheet.append([v if _is_plain(v) else _cell(sheet, v) for v in row])
     content = io.BytesIO()
     workbook.save(content)
     return content.getvalue()
 
 
+def _is_plain(value: Value) -> bool:
+    """Whether openpyxl writes a value faithfully by itself, which is faster."""
+    if isinstance(value, str):
+        return value.isalpha()
+    return value is None or isinstance(value, bool) or value in (0, 1)
+
+
 def _cell(sheet: Any, value: Value) -> Any:
     from openpyxl.cell import WriteOnlyCell
 
-    if value is None or isinstance(value, bool):
-        return WriteOnlyCell(sheet, value)
+    if value is None or value == "":
+        return WriteOnlyCell(sheet)
     if isinstance(value, str) or not math.isfinite(value):
         text = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
         cell: Any = WriteOnlyCell(sheet, text)
