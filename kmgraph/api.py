@@ -16,12 +16,14 @@ from kmgraph.operations.clustering import cluster
 from kmgraph.operations.comparing import compare, matrix
 from kmgraph.operations.exporting import export, template, to_rdflib
 from kmgraph.operations.importing import import_, load_example, validate
-from kmgraph.operations.querying import query
+from kmgraph.operations.querying import Bounds, query, update
 from kmgraph.operations.results import as_sheet
+from kmgraph.operations.safekeeping import backup, history, recover, restore
 from kmgraph.operations.selecting import select
 
 __all__ = [
     "EXAMPLE",
+    "Bounds",
     "Complexity",
     "File",
     "KmgraphError",
@@ -33,23 +35,28 @@ __all__ = [
     "SheetOptions",
     "Target",
     "as_sheet",
+    "backup",
     "cluster",
     "compare",
     "delete",
     "export",
     "functions",
+    "history",
     "import_",
     "list",
     "load_example",
     "matrix",
     "open",
     "query",
+    "recover",
+    "restore",
     "select",
     "serve",
     "show",
     "targets",
     "template",
     "to_rdflib",
+    "update",
     "validate",
 ]
 

@@ -52,5 +52,17 @@ class ConflictError(KmgraphError):
     """A write would overwrite something different, and was not told to."""
 
 
+class StaleError(ConflictError):
+    """A write was based on a version that someone has changed since."""
+
+
+class ReadOnlyError(KmgraphError):
+    """A write was asked of a base that is open for reading only."""
+
+
+class BusyError(KmgraphError):
+    """All workers are taken. The same request can succeed later."""
+
+
 class StorageError(KmgraphError):
     """The base cannot be opened, read or written."""

@@ -42,6 +42,12 @@ def import_(
     files: Files,
     options: "SheetOptions",
     replace: Replace = False,
+    versions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--if-version", metavar="V", help="Replace only this version, from `show`. Repeatable."
+        ),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what was understood, and store nothing.")
     ] = False,
@@ -55,6 +61,7 @@ def import_(
         base_of(context),
         files,
         replace=replace,
+        versions=versions or (),
         dry_run=dry_run,
         options=options,
         progress=console.progress,
@@ -188,7 +195,11 @@ def show(context: typer.Context, mesh: str, json: Json = False) -> None:
     found = kmgraph.show(base_of(context), mesh)
     if reported(found, json):
         return
-    console.say(found.name, *(f"{name}: {value}" for name, value in found.attributes.items()), "")
+    console.say(
+        f"{found.name} (version {found.version})",
+        *(f"{name}: {value}" for name, value in found.attributes.items()),
+        "",
+    )
     rows = (
         [
             "  " * row.depth + row.point.label + (" (also elsewhere)" if row.again else ""),
@@ -219,7 +230,7 @@ def delete(
         raise typer.BadParameter("Name a mesh, or a saved target with --target.")
     outcomes = kmgraph.delete(base_of(context), meshes or (), targets=targets or ())
     if not reported(outcomes, json):
-        _print_outcomes(outcomes, dry_run=False)
+        print_outcomes(outcomes)
 
 
 def _print_import(result: "Imported") -> None:
@@ -227,7 +238,7 @@ def _print_import(result: "Imported") -> None:
         if result.dry_run:
             _print_sheet(sheet)
         console.notice(*(f"Left out: {skipped}" for skipped in sheet.understood.skipped))
-    _print_outcomes([*result.meshes, *result.targets], dry_run=result.dry_run)
+    print_outcomes([*result.meshes, *result.targets], dry_run=result.dry_run)
     if new := result.new_functions:
         listed = ", ".join(new) if result.dry_run else _some(new, 5)
         console.say(f"Functions new to the base ({len(new)}): {listed}.")
@@ -249,7 +260,8 @@ def _print_sheet(sheet: "SheetReport") -> None:
     console.say("", *("  " * depth + label for depth, label, _ in sheet.outline()), "")
 
 
-def _print_outcomes(outcomes: Sequence["Outcome"], *, dry_run: bool) -> None:
+def print_outcomes(outcomes: Sequence["Outcome"], *, dry_run: bool = False) -> None:
+    """Say what became of meshes and targets."""
     groups: dict[tuple[str, str], list[str]] = {}
     for outcome in outcomes:
         groups.setdefault((outcome.kind, outcome.status), []).append(outcome.name)

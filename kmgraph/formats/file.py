@@ -32,6 +32,14 @@ class File:
             raise InputError(f"Cannot read {os.fspath(path)}: {error.strerror}.") from error
 
     @property
+    def text(self) -> str:
+        """The content as UTF-8. Raises `InputError` if it is not."""
+        try:
+            return self.content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(f"{self.name} is not in UTF-8: see byte {error.start}.") from None
+
+    @property
     def extension(self) -> str:
         """The extension in lower case, without its dot."""
         return PurePath(self.name).suffix.lower().removeprefix(".")

@@ -1,14 +1,23 @@
 """Some meshes and targets on their way into a base, held in memory while they are checked."""
 
 from collections.abc import Callable, Container, Iterable
-from typing import cast
+from typing import Any, cast
 
 import pyoxigraph as ox
 
-from kmgraph.graph.dataset import Entry, Store, entries, label, load, rows
+from kmgraph.errors import Problem
+from kmgraph.graph.dataset import Entry, Store, entries, label, load
+from kmgraph.graph.descriptions import is_ours
+from kmgraph.graph.functions import FUNCTION
 from kmgraph.graph.intake import HAS_POINT, PARTS
-from kmgraph.graph.validation import Violation, violations
+from kmgraph.graph.validation import violations
+from kmgraph.graph.vocabulary import term
 from kmgraph.model.mesh import check_depth
+
+_STRAY = (
+    "The statement {} is about no part of a mesh or target here. "
+    "Link its subject to one, in the same graph, or remove it."
+)
 
 
 class Batch:
@@ -17,6 +26,7 @@ class Batch:
     def __init__(self, source: str, quads: str | Iterable[ox.Quad]) -> None:
         self.source = source
         self.store = Store()
+        self._strays: list[ox.Quad] = []
         if isinstance(quads, str):
             load(self.store, quads.encode(), bulk=True)
         else:
@@ -37,10 +47,16 @@ class Batch:
                     if cast(ox.NamedNode, claim.subject).value not in leaving:
                         self.store.add(claim)
 
-    def check(self, name_of: Callable[[str], str | None]) -> list[Violation]:
+    def check(self, name_of: Callable[[str], str | None]) -> list[Problem]:
         """Return the rules that are broken. Raises `LimitError` for a mesh that is too deep."""
-        check_depth(map(tuple, rows(self.store, "sons")), self._mesh_of)
-        return violations(self.store, self.source, name_of)
+        pairs = self.store.quads_for_pattern(None, term("km:hasSon"), None)
+        check_depth(((pair.subject, pair.object) for pair in pairs), self._mesh_of)
+        found: list[Problem] = [*violations(self.store, self.source, name_of)]
+        return found or [Problem(self.source, _STRAY.format(quad.triple)) for quad in self._strays]
+
+    def set_aside(self, quads: Iterable[ox.Quad]) -> None:
+        """Note statements that belong to no mesh. In kmgraph's own terms, those are mistakes."""
+        self._strays += (q for q in quads if is_ours(q) and q.object != FUNCTION)
 
     def take(self, graph: ox.NamedNode) -> list[ox.Quad]:
         """Remove one graph, and return it."""
@@ -52,6 +68,6 @@ class Batch:
         """Return all that is left."""
         return cast(bytes, self.store.dump(format=ox.RdfFormat.N_QUADS))
 
-    def _mesh_of(self, point: ox.NamedNode) -> str:
+    def _mesh_of(self, point: Any) -> str:
         owners = (quad.subject for quad in self.store.quads_for_pattern(None, HAS_POINT, point))
         return label(self.store, cast(ox.NamedNode, next(owners, point)))

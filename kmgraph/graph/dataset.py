@@ -13,35 +13,26 @@ from kmgraph.graph.vocabulary import LABEL, PREF_LABEL, PREFIXES, TYPE, local_na
 from kmgraph.model.names import tidy
 
 Node = ox.NamedNode | ox.BlankNode
+Graph = ox.NamedNode | ox.DefaultGraph
 Kind = Literal["mesh", "target"]
 CLASSES: dict[Kind, ox.NamedNode] = {"mesh": term("km:Mesh"), "target": term("km:Target")}
 
-__all__ = [
-    "CLASSES",
-    "Entry",
-    "Kind",
-    "Node",
-    "Store",
-    "entries",
-    "label",
-    "load",
-    "rows",
-    "select",
-]
+__all__ = ["Store"]
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A mesh or a target. Its IRI also names the graph that holds it."""
+    """A mesh or a target. It has a graph to itself, named as it is unless a user chose a name."""
 
     kind: Kind
     name: str
     iri: str
+    graph_iri: str
 
     @property
     def graph(self) -> ox.NamedNode:
-        """The node for `iri`."""
-        return ox.NamedNode(self.iri)
+        """The node for `graph_iri`."""
+        return ox.NamedNode(self.graph_iri)
 
 
 def select(store: Store, query: str, graph: ox.NamedNode | None = None) -> Iterator[Any]:
@@ -72,17 +63,26 @@ def load(store: Store, nquads: bytes, *, bulk: bool) -> None:
         (store.bulk_load if bulk else store.load)(nquads, ox.RdfFormat.N_QUADS, lenient=True)
 
 
+def moved(quad: ox.Quad, graph: Any) -> ox.Quad:
+    """Return the same triple in another graph."""
+    return ox.Quad(quad.subject, quad.predicate, quad.object, graph)
+
+
 def entries(store: Store, kind: Kind) -> list[Entry]:
-    """Return the meshes, or the targets, in a store."""
-    typed = store.quads_for_pattern(None, TYPE, CLASSES[kind])
-    nodes = {quad.subject for quad in typed if isinstance(quad.subject, ox.NamedNode)}
-    return [Entry(kind, label(store, node), node.value) for node in nodes]
+    """Return the meshes, or the targets, in a store. A user's own graph cannot rename them."""
+    return [
+        Entry(kind, label(store, node, graph), node.value, graph.value)
+        for node, _, _, graph in store.quads_for_pattern(None, TYPE, CLASSES[kind])
+        if isinstance(node, ox.NamedNode) and isinstance(graph, ox.NamedNode)
+    ]
 
 
-def label(store: Store, node: Node) -> str:
-    """Return the label to show for a node, or else the end of its IRI."""
+def label(store: Store, node: Node, graph: ox.NamedNode | None = None) -> str:
+    """Return the label to show for a node, from one graph or any, or else the end of its IRI."""
     quads = (
-        quad for name in (PREF_LABEL, LABEL) for quad in store.quads_for_pattern(node, name, None)
+        quad
+        for name in (PREF_LABEL, LABEL)
+        for quad in store.quads_for_pattern(node, name, None, graph)
     )
     return best_label(quads) or local_name(node.value)
 

@@ -1,40 +1,52 @@
 """What goes with a mesh besides its six-tuple: users' own triples, and its functions' records."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyoxigraph as ox
 
-from kmgraph.graph.dataset import Entry, Store, best_label
-from kmgraph.graph.vocabulary import KM, LABEL, PREF_LABEL, TYPE, Iris
+from kmgraph.graph.dataset import Entry, Graph, Store, best_label
+from kmgraph.graph.vocabulary import KM, LABEL, LAYER, PREF_LABEL, TYPE, Iris
 
 
-def quads_in(store: Store, graph: ox.NamedNode) -> set[ox.Quad]:
-    """Return one graph."""
-    return set(store.quads_for_pattern(None, None, None, graph))
+def quads_in(store: Store, graph: Graph) -> set[ox.Quad]:
+    """Return one graph without the layers, which are computed."""
+    return {q for q in store.quads_for_pattern(None, None, None, graph) if q.predicate != LAYER}
+
+
+def version(store: Store, graph: Graph) -> str:
+    """Return a digest that changes when the graph does, and only then."""
+    lines = sorted(str(quad.triple) for quad in quads_in(store, graph))
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+
+
+def shared_graphs(iris: Iris) -> tuple[Graph, ...]:
+    """Return the graphs that describe what meshes mention."""
+    return iris.functions, iris.other, ox.DefaultGraph()
 
 
 def described(store: Store, entries: Sequence[Entry], iris: Iris, *, whole: bool) -> list[ox.Quad]:
     """Return meshes and targets with all that the base says of what they mention, in reading order.
 
-    With `whole`, the triples that none of them leads to are there too.
+    With `whole`, the shared triples that none of them leads to are there too.
     """
-    shared = iris.functions, iris.other
-    quads = [
-        quad
-        for entry in entries
-        for quad in sorted(quads_in(store, entry.graph), key=_reading_order)
-    ]
+    quads = [quad for entry in entries for quad in in_order(quads_in(store, entry.graph))]
     if whole:
-        rest = {quad for graph in shared for quad in quads_in(store, graph)}
+        rest = {quad for graph in shared_graphs(iris) for quad in quads_in(store, graph)}
     else:
         mentioned = {node for quad in quads for node in (quad.subject, quad.object)}
-        rest = set(reachable(store, mentioned, shared))
-    return quads + sorted(rest, key=_reading_order)
+        rest = set(reachable(store, mentioned, shared_graphs(iris)))
+    return quads + in_order(rest)
+
+
+def in_order(quads: Iterable[ox.Quad]) -> list[ox.Quad]:
+    """Return quads by subject, with a mesh before its parts and a type before all else."""
+    return sorted(quads, key=_reading_order)
 
 
 def reachable(
-    store: Store, nodes: Iterable[Any], graphs: Sequence[ox.NamedNode], *, named: bool = True
+    store: Store, nodes: Iterable[Any], graphs: Sequence[Graph], *, named: bool = True
 ) -> Iterator[ox.Quad]:
     """Yield what some graphs say of nodes, and of the blank and `named` nodes they lead to."""
     seen = {node for node in nodes if not isinstance(node, ox.Literal)}
@@ -52,11 +64,11 @@ def reachable(
 def carry_over(stored: Store, batch: Store, graph: ox.NamedNode, iris: Iris) -> None:
     """Copy users' own triples onto the new version of a mesh, for the parts that it still has."""
     old = quads_in(stored, graph)
-    ours = {quad.subject for quad in old if _is_ours(quad)}
+    ours = {quad.subject for quad in old if is_ours(quad)}
     gone = {node for node in ours if not any(batch.quads_for_pattern(node, None, None, graph))}
     labels: dict[Any, list[ox.Quad]] = {}
     for quad in old:
-        if quad.subject in gone or quad.object in gone or _is_ours(quad):
+        if quad.subject in gone or quad.object in gone or is_ours(quad):
             continue
         if quad.subject in ours and quad.predicate in (LABEL, PREF_LABEL):
             labels.setdefault(quad.subject, []).append(quad)
@@ -73,7 +85,8 @@ def carry_over(stored: Store, batch: Store, graph: ox.NamedNode, iris: Iris) -> 
             batch.remove(quad)
 
 
-def _is_ours(quad: ox.Quad) -> bool:
+def is_ours(quad: ox.Quad) -> bool:
+    """Say whether a statement uses a property or a class of the kmgraph ontology."""
     named: Any = quad.object if quad.predicate == TYPE else quad.predicate
     return bool(named.value.startswith(KM))
 

@@ -23,17 +23,26 @@ _INTEGER, _DECIMAL, _DOUBLE, _FLOAT, _BOOLEAN = (
 )
 
 
-def read_profile(store: Store, entry: Entry, catalogue: Catalogue) -> Profile:
-    """Return the function, layer and perfection of each occurrence in a mesh."""
-    graph = entry.graph
-    pairs = [(father.value, son.value) for father, son in rows(store, "sons", graph)]
-    layers = layers_of(pairs, dict.fromkeys(father for father, _ in pairs))
-    occurrences = [
-        (catalogue[function.value].position, layers.get(point.value, 1), float(perfection.value))
-        for point, function, perfection in rows(store, "occurrences", graph)
+def read_layers(store: Store, entry: Entry) -> dict[str, int]:
+    """Return the layer of each point of a mesh, keyed by the point's IRI."""
+    pairs = [(father.value, son.value) for father, son in rows(store, "sons", entry.graph)]
+    points = [father for father, _ in pairs] or [
+        row["point"].value for row in rows(store, "points", entry.graph)
     ]
-    unassessed = [catalogue[row[0].value].position for row in rows(store, "unassessed", graph)]
-    return Profile(entry.name, entry.iri, occurrences, unassessed)
+    return layers_of(pairs, points)
+
+
+def read_profile(
+    store: Store, entry: Entry, catalogue: Catalogue, layers: Mapping[str, int]
+) -> Profile:
+    """Return the function, layer and perfection of each occurrence in a mesh."""
+    occurrences = [
+        (catalogue[function.value].position, layer, float(perfection.value))
+        for point, function, perfection in rows(store, "occurrences", entry.graph)
+        if (layer := layers.get(point.value))
+    ]
+    unknown = [catalogue[row[0].value].position for row in rows(store, "unassessed", entry.graph)]
+    return Profile(entry.name, entry.iri, entry.graph_iri, occurrences, unknown)
 
 
 def read_mesh(store: Store, entry: Entry, catalogue: Catalogue) -> tuple[Mesh, Nodes]:
@@ -88,7 +97,9 @@ def read_mesh(store: Store, entry: Entry, catalogue: Catalogue) -> tuple[Mesh, N
 
 def read_attributes(store: Store, entry: Entry) -> tuple[Attributes, Nodes]:
     """Return a mesh's attributes in the order of their names, and their nodes."""
-    found = {label(store, row[0]): row for row in rows(store, "attributes", entry.graph)}
+    found = {
+        label(store, row[0], entry.graph): row for row in rows(store, "attributes", entry.graph)
+    }
     nodes: Nodes = {("attribute", name): node for name, (node, _) in found.items()}
     return {name: _value(found[name][1]) for name in sorted(found)}, nodes
 

@@ -5,6 +5,7 @@ Nothing here judges the triples: whatever cannot be placed is left for the shape
 
 import hashlib
 import re
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -13,8 +14,8 @@ import pyoxigraph as ox
 
 from kmgraph.errors import InputError
 from kmgraph.graph.dataset import CLASSES, Kind, best_label
-from kmgraph.graph.functions import FUNCTION, MODULES, NAME, POSITION, USES
-from kmgraph.graph.vocabulary import LABEL, PREF_LABEL, TYPE, Iris, below, local_name, term
+from kmgraph.graph.functions import FUNCTION, MODULES, NAME, POSITION, RECORDS, USES
+from kmgraph.graph.vocabulary import LABEL, LAYER, PREF_LABEL, TYPE, Iris, below, local_name, term
 from kmgraph.model.catalogue import Catalogue, Function, Mention
 from kmgraph.model.names import fold, split, tidy
 
@@ -27,6 +28,11 @@ _LONG_DECIMAL = re.compile(r"[+-]?[0-9]*\.[0-9]{19,}")
 Statement = tuple[Any, ox.NamedNode, Any]
 
 
+def fresh_blank() -> ox.BlankNode:
+    """Return a new blank node, with an id of the form that a base keeps."""
+    return ox.BlankNode("km" + secrets.token_hex(15))
+
+
 def merge(files: Mapping[str, Iterable[ox.Quad]]) -> list[Statement]:
     """Return the triples of several files as one graph, with their blank nodes kept apart."""
     merged: dict[Statement, None] = {}
@@ -37,12 +43,16 @@ def merge(files: Mapping[str, Iterable[ox.Quad]]) -> list[Statement]:
             is_root = predicate == TYPE and value in CLASSES.values()
             if is_root and declared.setdefault(subject, name) != name:
                 raise InputError(f"{declared[subject]} and {name} both describe {subject}.")
-            merged[subject, predicate, _comparable(predicate, value)] = None
+            merged[subject, predicate, value] = None
     return list(merged)
 
 
 class Intake:
-    """The triples of one write. New functions among them are added to the catalogue."""
+    """The triples of one write. New functions among them are added to the catalogue.
+
+    `iri_for` names a blank mesh or target by its label. `graph_for` gives the graph of one, from
+    its node as written and its IRI.
+    """
 
     def __init__(
         self,
@@ -50,6 +60,7 @@ class Intake:
         iris: Iris,
         catalogue: Catalogue,
         iri_for: Callable[[Kind, str], str],
+        graph_for: Callable[[Any, str], ox.NamedNode],
     ) -> None:
         self._statements, self._iris = statements, iris
         self._about = defaultdict[Any, list[Statement]](list)
@@ -57,46 +68,51 @@ class Intake:
             self._about[statement[0]].append(statement)
         self._renamed: dict[Any, Any] = {}
         self._graphs: dict[Any, ox.NamedNode] = {}
+        self._functions, self._other = iris.functions, iris.other
         self.functions: set[str] = set()
-        """The IRIs of all functions that the triples use or declare."""
-        self._place_roots(iri_for)
+        """The IRIs of all functions that the triples use or describe."""
+        self._place_roots(iri_for, graph_for)
         self._place_functions(catalogue)
         self._place_blank_nodes()
 
     def quads(self) -> Iterator[ox.Quad]:
-        """Yield each triple in its graph. The catalogue's own records are left to it."""
-        graphs, functions = self._graphs, self._iris.functions
-        renamed: Any = self._renamed
-        for subject, predicate, value in self._statements:
-            graph = graphs.get(subject)
-            if graph == functions and predicate in (NAME, MODULES, POSITION):
-                continue
-            if graph is None:
-                graph = graphs.get(value, functions)
-                graph = self._iris.other if graph == functions else graph
-            yield ox.Quad(
-                renamed.get(subject, subject), predicate, renamed.get(value, value), graph
-            )
+        """Yield each triple in its graph."""
+        return filter(None, map(self.place, self._statements))
 
-    def _place_roots(self, iri_for: Callable[[Kind, str], str]) -> None:
+    def place(self, statement: Statement) -> ox.Quad | None:
+        """Return a triple in its graph, or None for one that the base works out for itself."""
+        subject, predicate, value = statement
+        graph = self._graphs.get(subject)
+        if predicate == LAYER or (graph == self._functions and predicate in RECORDS):
+            return None
+        if graph is None:
+            graph = self._graphs.get(value, self._other)
+            graph = self._other if graph == self._functions else graph
+        renamed: Any = self._renamed
+        value = renamed.get(value, None) or _comparable(predicate, value)
+        return ox.Quad(renamed.get(subject, subject), predicate, value, graph)
+
+    def _place_roots(
+        self, iri_for: Callable[[Kind, str], str], graph_for: Callable[[Any, str], ox.NamedNode]
+    ) -> None:
         kinds = {node: kind for kind, node in CLASSES.items()}
-        taken = {self._iris.functions, self._iris.other}
-        for root, predicate, value in self._statements:
+        taken = {self._functions, self._other, self._iris.classes}
+        for number, (root, predicate, value) in enumerate(self._statements):
             if predicate != TYPE or value not in kinds:
                 continue
-            graph = root
+            iri = root.value
             if isinstance(root, ox.BlankNode):
-                name = self._label(root) or f"unnamed {len(taken) - 1}"
-                graph = self._renamed[root] = ox.NamedNode(iri_for(kinds[value], name))
-            if graph in taken:
+                iri = iri_for(kinds[value], self._label(root) or f"unnamed {number}")
+                self._renamed[root] = ox.NamedNode(iri)
+            if (graph := graph_for(root, iri)) in taken:
                 raise InputError(f"{graph} stands for two things. Give each a name of its own.")
             taken.add(graph)
             self._graphs[root] = graph
-            self._place_parts(root, graph)
+            self._place_parts(root, iri, graph)
 
-    def _place_parts(self, root: Any, graph: ox.NamedNode) -> None:
+    def _place_parts(self, root: Any, iri: str, graph: ox.NamedNode) -> None:
         ids = Counter[str]()
-        flows = below(graph.value, "flow", "")
+        flows = below(iri, "flow", "")
         for _, predicate, part in self._about[root]:
             if predicate not in PARTS or isinstance(part, ox.Literal) or part in self._graphs:
                 continue
@@ -107,7 +123,7 @@ class Intake:
                     ids[id] += 1
                     id = f"{id} {ids[id]}"
                 ids[id] += 1
-                self._renamed[part] = ox.NamedNode(below(graph.value, "point", id))
+                self._renamed[part] = ox.NamedNode(below(iri, "point", id))
             for _, _, value in self._about.get(part, ()):
                 if isinstance(value, ox.NamedNode) and value.value.startswith(flows):
                     self._graphs.setdefault(value, graph)
@@ -118,6 +134,7 @@ class Intake:
             for subject, predicate, value in self._statements
             if predicate in USES or (predicate == TYPE and value == FUNCTION)
         )
+        nodes |= {node: None for node in self._about if node.value in catalogue}
         labelled: dict[Any, str] = {}
         for node in sorted(nodes, key=self._position):
             name = self._text(node, NAME) or self._label(node)
@@ -164,7 +181,9 @@ class Intake:
             counts[graph] += 1
             if blank not in self._renamed and not _KEPT_BLANK.fullmatch(blank.value):
                 seed = f"{graph} {content if graph in shared else ''} {counts[graph]}"
-                self._renamed[blank] = ox.BlankNode("km" + _hash([seed]))
+                while (new := ox.BlankNode("km" + _hash([seed]))) in blanks:
+                    seed += "'"
+                self._renamed[blank] = new
 
     def _digest(self) -> str:
         """Hash what is said of the blank nodes outside meshes and targets, less their ids."""

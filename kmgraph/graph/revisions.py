@@ -3,6 +3,7 @@
     base.json            the format version, the IRI prefix and the current revision
     revisions/NAME/      an Oxigraph store; it shares unchanged files with the one before
     cache/NAME/          what was computed from that revision; safe to delete
+    history/NAME.zip     what that revision replaced or deleted
     write.lock           held by the one writer; empty until the first write is done
 
 A writer changes a hard-linked copy of the current revision, then publishes it by replacing
@@ -17,11 +18,12 @@ import re
 import secrets
 import shutil
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from kmgraph.errors import StorageError
 from kmgraph.graph.dataset import Store
@@ -44,7 +46,7 @@ class Revision:
     """One state of a base. It stays on disk for as long as this object lives."""
 
     def __init__(self, directory: Path, name: str) -> None:
-        self.name = name
+        self.directory, self.name = directory, name
         self.path = directory / "revisions" / name
         self.cache = directory / "cache" / name
         descriptor = os.open(self.path, os.O_RDONLY)
@@ -62,7 +64,12 @@ class Revision:
         """Put a file in this revision's cache, if the disk takes it."""
         with suppress(OSError):
             self.cache.mkdir(parents=True, exist_ok=True)
-            _replace(self.cache / name, content)
+            replace_file(self.cache / name, content)
+
+
+def number_of(revision: str) -> int:
+    """Return a revision's place in the series, from its name."""
+    return int(revision.partition("-")[0])
 
 
 def read_head(directory: Path) -> Head | None:
@@ -104,20 +111,21 @@ def writing(directory: Path) -> Iterator[None]:
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if read_head(directory) is None and os.fstat(lock.fileno()).st_size:
-            raise StorageError(
-                f"The base in {directory} has lost its base.json. Restore that file."
-            )
+            raise StorageError(f"The base in {directory} has lost its base.json. Restore it.")
+        with storage_errors(f"Cannot write to the base in {directory}"):
+            _sweep(directory)
         try:
             yield
-            if read_head(directory) and not lock.tell():
-                lock.write("This folder holds a kmgraph base.\n")
         finally:
+            with suppress(OSError):
+                if read_head(directory) and not lock.tell():
+                    os.write(lock.fileno(), b"This folder holds a kmgraph base.\n")
             _sweep(directory)
 
 
 def branch(directory: Path, parent: Revision | None) -> Path:
     """Start the next revision as a copy of `parent`, and return its folder."""
-    number = int(parent.name.partition("-")[0]) + 1 if parent else 1
+    number = number_of(parent.name) + 1 if parent else 1
     path = directory / "revisions" / f"{number}-{secrets.token_hex(6)}"
     if parent:
         parent.store.backup(path)
@@ -129,8 +137,7 @@ def publish(directory: Path, prefix: str, revision: Revision) -> None:
     _sync(revision.path)
     _sync(revision.path.parent)
     head = Head(FORMAT, prefix, revision.name)
-    _replace(directory / "base.json", json.dumps(asdict(head), indent=1).encode() + b"\n")
-    _sync(directory)
+    replace_file(directory / "base.json", json.dumps(asdict(head), indent=1).encode() + b"\n")
 
 
 @contextmanager
@@ -143,23 +150,29 @@ def storage_errors(doing: str) -> Iterator[None]:
 
 
 def _sweep(directory: Path) -> None:
+    """Remove old revisions that nobody reads, and all that unfinished writes left behind."""
     head = read_head(directory)
     for path in (directory / "revisions").iterdir():
-        if _REVISION.fullmatch(path.name.removesuffix(".tmp")) and not (
-            head and path.name == head.revision
-        ):
+        name = path.name.removesuffix(".tmp")
+        if _REVISION.fullmatch(name) and not (head and name == head.revision):
+            if not head or number_of(name) > number_of(head.revision):
+                for unpublished in (directory / "history").glob(f"*{name}.zip*"):
+                    unpublished.unlink()
             with suppress(OSError), _opened(path) as descriptor:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                shutil.rmtree(directory / "cache" / path.name, ignore_errors=True)
+                shutil.rmtree(directory / "cache" / name, ignore_errors=True)
                 shutil.rmtree(path)
 
 
-def _replace(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes | Callable[[BinaryIO], object]) -> None:
+    """Write a file whole or not at all, from bytes or by a function that is given the stream."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(6)}")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as stream:
+            stream.write(content) if isinstance(content, bytes) else content(stream)
         _sync(draft)
         draft.replace(path)
+        _sync(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 

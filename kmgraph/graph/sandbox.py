@@ -15,11 +15,12 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
-from kmgraph.errors import KmgraphError, LimitError, StorageError
+from kmgraph.errors import BusyError, KmgraphError, LimitError, StorageError
 
 Result = TypeVar("Result")
 
 _MOST_WORKERS = max(8, os.cpu_count() or 1)
+_PATIENCE_SECONDS = 10
 _slots = threading.BoundedSemaphore(_MOST_WORKERS)
 _idle: list["_Worker"] = []
 
@@ -31,7 +32,9 @@ def run(
 
     Raises `LimitError`, starting with `what`, if the work passes a limit or ends its process.
     """
-    with _slots:
+    if not _slots.acquire(timeout=_PATIENCE_SECONDS):
+        raise BusyError(f"{what} has to wait: {_MOST_WORKERS} others are running. Try again soon.")
+    try:
         worker = _take()
         try:
             worker.pipe.send((function, arguments, seconds, memory))
@@ -42,6 +45,8 @@ def run(
             worker.stop()
             raise
         _idle.append(worker)
+    finally:
+        _slots.release()
     if error is not None:
         raise error
     return result  # type: ignore[no-any-return]

@@ -1,6 +1,6 @@
 """The next revision of a base, while it is written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,8 +22,8 @@ class Stage:
 
     def __init__(self, directory: Path, parent: Revision | None) -> None:
         self._directory = directory
-        self._path = revisions.branch(directory, parent)
-        self._stores = [Store(self._path)]
+        self.path = revisions.branch(directory, parent)
+        self._stores: list[Store] = []
         self._loader = ThreadPoolExecutor(1)
         self._loading: Future[None] | None = None
         self._waiting = bytearray()
@@ -36,26 +36,19 @@ class Stage:
 
     def drop(self, graph: ox.NamedNode) -> None:
         """Remove a graph that was stored before this write. Call it before adding its successor."""
-        self._stores[0].remove_graph(graph)
+        self._open().remove_graph(graph)
 
     def store(self) -> Store:
         """Return the store with all changes so far. Keep no reference to it past `close`."""
         self._load()
         self._wait()
-        return self._stores[0]
-
-    def change(self, remove: Iterable[ox.Quad], add: Iterable[ox.Quad]) -> None:
-        """Remove some quads, then add others."""
-        store = self.store()
-        for quad in remove:
-            store.remove(quad)
-        store.extend(add)
+        return self._open()
 
     def publish(self, prefix: str, prepare: Callable[[Revision], None]) -> None:
         """Make this the current revision, after `prepare` has filled its cache."""
         self.store().flush()
         self.close()
-        revision = Revision(self._directory, self._path.name)
+        revision = Revision(self._directory, self.path.name)
         prepare(revision)
         revisions.publish(self._directory, prefix, revision)
 
@@ -64,12 +57,18 @@ class Stage:
         self._loader.shutdown()
         self._stores.clear()
 
+    def _open(self) -> Store:
+        """Open the store as late as possible, so that a worker process can change it first."""
+        if not self._stores:
+            self._stores.append(Store(self.path))
+        return self._stores[0]
+
     def _load(self) -> None:
         if self._waiting:
             self._wait()
             text, self._waiting = bytes(self._waiting), bytearray()
             bulk = len(text) >= _BULK_BYTES
-            self._loading = self._loader.submit(load, self._stores[0], text, bulk=bulk)
+            self._loading = self._loader.submit(load, self._open(), text, bulk=bulk)
 
     def _wait(self) -> None:
         loading, self._loading = self._loading, None

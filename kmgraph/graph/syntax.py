@@ -29,6 +29,7 @@ FORMATS = {
 }
 MEDIA_TYPES = {extension: format.media_type for extension, format in FORMATS.items()}
 
+_DECLARED = ("km", "owl", "rdf", "rdfs", "sh", "skos", "xsd")
 _SMALL_FILE = 200_000
 
 __all__ = [
@@ -64,7 +65,8 @@ def serialize(statements: Iterable[ox.Quad] | Iterable[ox.Triple], extension: st
     format = FORMATS[extension]
     if extension not in ("trig", "nq"):
         statements = (item.triple if isinstance(item, ox.Quad) else item for item in statements)
-    return cast(bytes, ox.serialize(statements, format=format, prefixes=PREFIXES))
+    prefixes = {name: iri for name, iri in PREFIXES.items() if name in _DECLARED}
+    return cast(bytes, ox.serialize(statements, format=format, prefixes=prefixes))
 
 
 def from_rdflib(graph: RdflibGraph) -> bytes:

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import pyoxigraph as ox
 
+from kmgraph.graph.dataset import Entry
 from kmgraph.graph.extraction import Nodes
-from kmgraph.graph.vocabulary import KM, LABEL, PREFIXES, TYPE, below
+from kmgraph.graph.vocabulary import KM, LABEL, LAYER, PREFIXES, TYPE, below
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.target import Target
 
@@ -19,9 +20,9 @@ _ENDS = {
 }
 
 
-def mesh_quads(mesh: Mesh, iri: str, functions: Mapping[str, str], nodes: Nodes) -> str:
+def mesh_quads(mesh: Mesh, entry: Entry, functions: Mapping[str, str], nodes: Nodes) -> str:
     """Return a mesh's graph. `functions` maps names to IRIs; parts in `nodes` keep their node."""
-    graph = _Graph(iri, "Mesh", mesh.name, nodes)
+    graph = _Graph(entry, "Mesh", nodes)
     add, this = graph.add, graph.this
     points = {point.id: graph.node("point", point.id) for point in mesh.points}
     for point in mesh.points:
@@ -66,9 +67,9 @@ def mesh_quads(mesh: Mesh, iri: str, functions: Mapping[str, str], nodes: Nodes)
     return graph.text()
 
 
-def target_quads(target: Target, iri: str, functions: Mapping[str, str], nodes: Nodes) -> str:
+def target_quads(target: Target, entry: Entry, functions: Mapping[str, str], nodes: Nodes) -> str:
     """Return a target's graph, with the same arguments as `mesh_quads`."""
-    graph = _Graph(iri, "Target", target.name, nodes)
+    graph = _Graph(entry, "Target", nodes)
     graph.add(graph.this, "rankBy", _literal(target.rank_by))
     for wanted in target.requirements:
         if wanted.level == 0:
@@ -86,26 +87,32 @@ def target_quads(target: Target, iri: str, functions: Mapping[str, str], nodes: 
     return graph.text()
 
 
+def layer_quads(entry: Entry, layers: Mapping[str, int]) -> str:
+    """Return the layer of each point. Every write of a mesh computes these anew."""
+    graph, says = str(entry.graph), str(LAYER)
+    return "".join(f"<{iri}> {says} {_literal(n)} {graph} .\n" for iri, n in layers.items())
+
+
 class _Graph:
     """Lines of N-Quads. Oxigraph loads text several times faster than Python's quad objects."""
 
-    def __init__(self, iri: str, kind: str, name: str, nodes: Nodes) -> None:
-        self._iri, self._nodes = iri, nodes
+    def __init__(self, entry: Entry, kind: str, nodes: Nodes) -> None:
+        self._iri, self._graph, self._nodes = entry.iri, str(entry.graph), nodes
         self._lines: list[str] = []
-        self.this = f"<{iri}>"
-        self.describe(self.this, kind, name)
+        self.this = f"<{entry.iri}>"
+        self.describe(self.this, kind, entry.name)
 
     def node(self, kind: str, *names: str) -> str:
         kept = self._nodes.get((kind, *names))
         return str(kept) if kept else f"<{self._iri.removesuffix('/')}{_ending(kind, *names)}>"
 
     def add(self, subject: str, property: str, value: str) -> None:
-        self._lines.append(f"{subject} <{KM}{property}> {value} {self.this} .\n")
+        self._lines.append(f"{subject} <{KM}{property}> {value} {self._graph} .\n")
 
     def describe(self, node: str, kind: str, label: str | None = None) -> str:
-        self._lines.append(f"{node} {_TYPE} <{KM}{kind}> {self.this} .\n")
+        self._lines.append(f"{node} {_TYPE} <{KM}{kind}> {self._graph} .\n")
         if label is not None:
-            self._lines.append(f"{node} {_LABEL} {_literal(label)} {self.this} .\n")
+            self._lines.append(f"{node} {_LABEL} {_literal(label)} {self._graph} .\n")
         return node
 
     def part(self, property: str, node: str, kind: str, label: str | None = None) -> str:

@@ -14,8 +14,10 @@ PREFIXES = {
     "km": KM,
     "dcterms": "http://purl.org/dc/terms/",
     "owl": "http://www.w3.org/2002/07/owl#",
+    "prov": "http://www.w3.org/ns/prov#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "sd": "http://www.w3.org/ns/sparql-service-description#",
     "sh": "http://www.w3.org/ns/shacl#",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
@@ -31,13 +33,14 @@ def term(name: str) -> NamedNode:
 TYPE = term("rdf:type")
 LABEL = term("rdfs:label")
 PREF_LABEL = term("skos:prefLabel")
+LAYER = term("km:layer")
 
 
-def packaged(folder: str) -> list[Path]:
-    """Return the Turtle files of `ontology` or `shapes`, from a wheel or from a checkout."""
+def packaged(folder: str, pattern: str = "*.ttl") -> list[Path]:
+    """Return files of `ontology` or `shapes`, from a wheel or from a checkout."""
     package = Path(__file__).parent.parent
     root = package / "_data" if (package / "_data").is_dir() else package.parent
-    return sorted((root / folder).glob("*.ttl"))
+    return sorted((root / folder).glob(pattern))
 
 
 def local_name(iri: str) -> str:
@@ -82,6 +85,11 @@ class Iris:
     def functions(self) -> NamedNode:
         """The graph that describes the functions."""
         return NamedNode(self.prefix + "graph/functions")
+
+    @property
+    def classes(self) -> NamedNode:
+        """The graph in which queries see the classes. It is computed, and never stored."""
+        return NamedNode(self.prefix + "graph/classes")
 
     @property
     def other(self) -> NamedNode:

@@ -4,7 +4,8 @@ May import `graph`, `model` and below.
 """
 
 from kmgraph.knowledge_base.base import KnowledgeBase
-from kmgraph.knowledge_base.draft import Draft, Outcome
+from kmgraph.knowledge_base.change import Change, Outcome
+from kmgraph.knowledge_base.draft import Draft
 from kmgraph.knowledge_base.snapshot import Snapshot
 
-__all__ = ["Draft", "KnowledgeBase", "Outcome", "Snapshot"]
+__all__ = ["Change", "Draft", "KnowledgeBase", "Outcome", "Snapshot"]

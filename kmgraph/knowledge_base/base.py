@@ -1,15 +1,18 @@
 """A base of meshes in a folder."""
 
+import copy
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
-from kmgraph.errors import InputError
+from kmgraph.errors import InputError, ReadOnlyError
 from kmgraph.graph import revisions
 from kmgraph.graph.vocabulary import DEFAULT_PREFIX, Iris
+from kmgraph.knowledge_base.change import Change
 from kmgraph.knowledge_base.draft import Draft
+from kmgraph.knowledge_base.rewrite import Rewrite
 from kmgraph.knowledge_base.snapshot import Snapshot
 
 
@@ -20,14 +23,17 @@ class KnowledgeBase:
     closing, though it can be used in a `with` block.
     """
 
+    writable = True
+
     def __init__(self, directory: str | os.PathLike[str], *, prefix: str | None = None) -> None:
         if "://" in os.fspath(directory):
             raise InputError(
                 f"{os.fspath(directory)} is a URL. A base is a folder on this machine."
             )
         self.directory = Path(directory).expanduser().absolute()
+        self._prefix = prefix
         self._blank = Snapshot(Iris(prefix or DEFAULT_PREFIX))
-        self._latest = self._blank
+        self._latest = [self._blank]  # A list, which read-only views share.
         self._lock = threading.Lock()
         head = revisions.read_head(self.directory)
         if head and prefix and head.prefix != prefix:
@@ -40,31 +46,58 @@ class KnowledgeBase:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._latest = self._blank
+        self._latest[0] = self._blank
 
     def snapshot(self) -> Snapshot:
         """Return the base as it is now. Later writes, by anyone, do not change a snapshot."""
         with self._lock:
-            head, known = revisions.read_head(self.directory), self._latest.revision
+            head, known = revisions.read_head(self.directory), self._latest[0].revision
             if not (head and known and head.revision == known.name):
                 now = revisions.current(self.directory)
-                self._latest = Snapshot(Iris(now[0].prefix), now[1]) if now else self._blank
-            return self._latest
+                self._latest[0] = Snapshot(Iris(now[0].prefix), now[1]) if now else self._blank
+            return self._latest[0]
+
+    def read_only(self) -> "KnowledgeBase":
+        """Return the same base, refusing every write with `ReadOnlyError`."""
+        view = copy.copy(self)
+        view.writable = False
+        return view
+
+    def check_writable(self) -> None:
+        """Raise `ReadOnlyError` if a write would be refused."""
+        if not self.writable:
+            raise ReadOnlyError("The base is open for reading only.")
 
     @contextmanager
-    def write(self, *, replace: bool = False, dry_run: bool = False) -> Iterator[Draft]:
+    def write(
+        self, *, replace: bool = False, versions: Collection[str] = (), dry_run: bool = False
+    ) -> Iterator[Draft]:
         """Yield a draft. Its changes are stored together when the block ends, or not at all.
 
         Raises `InvalidMeshError` if they break a rule, and `ConflictError` if they would
-        overwrite something different without `replace`. A `dry_run` checks, and stores nothing.
+        overwrite something different without `replace`. Given `versions`, it may overwrite or
+        delete only those, and raises `StaleError` otherwise. A `dry_run` stores nothing.
         """
-        if dry_run:
-            yield (draft := Draft(self.snapshot(), None, replace=replace))
+        with nullcontext(Change(self.snapshot(), None)) if dry_run else self._change() as change:
+            yield (draft := Draft(change, replace=replace, versions=versions))
             draft.commit()
-            return
+
+    @contextmanager
+    def rewrite(self, *, prefix: str | None = None) -> Iterator[Rewrite]:
+        """Like `write`, for changes to graphs and triples. A base that is new gets `prefix`."""
+        with self._change(prefix) as change:
+            yield (rewrite := Rewrite(change))
+            rewrite.commit()
+
+    @contextmanager
+    def _change(self, prefix: str | None = None) -> Iterator[Change]:
+        self.check_writable()
         doing = f"Cannot write to the base in {self.directory}, which is unchanged"
         with revisions.writing(self.directory), revisions.storage_errors(doing):
-            with closing(Draft(self.snapshot(), self.directory, replace=replace)) as draft:
-                yield draft
-                draft.commit()
+            before = self.snapshot()
+            if prefix and not before.revision and not self._prefix:
+                before = Snapshot(Iris(prefix))
+            with closing(Change(before, self.directory)) as change:
+                del before
+                yield change
             self.snapshot()  # Lets go of the old revision, so that it can be removed.

@@ -1,65 +1,57 @@
-"""One write to a base. Everything that is stored passes the shapes here."""
+"""A write of whole meshes and targets: put them, replace them or delete them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from kmgraph.errors import ConflictError, InputError, InvalidMeshError, Problem
+from kmgraph.errors import ConflictError, InputError, Problem, StaleError
 from kmgraph.graph import descriptions, extraction, triples
 from kmgraph.graph.batch import Batch
 from kmgraph.graph.dataset import Entry, Kind, Store
 from kmgraph.graph.functions import function_node
 from kmgraph.graph.intake import Intake, Statement
 from kmgraph.graph.shared import SharedGraphs
-from kmgraph.graph.staging import Stage
-from kmgraph.knowledge_base.snapshot import PROFILES, Snapshot
-from kmgraph.model.catalogue import Catalogue, Function, Mention
+from kmgraph.knowledge_base.change import Change, Outcome, Status
+from kmgraph.knowledge_base.snapshot import Snapshot
+from kmgraph.model.catalogue import Function, Mention
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import fold, natural_order, quoted
-from kmgraph.model.profiles import Profile
 from kmgraph.model.target import Target
 
 _BATCH_CHARACTERS = 8_000_000
 
-Status = Literal["added", "replaced", "unchanged", "differs", "deleted"]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a write does to one mesh or target. Only a dry run ends with one that `differs`."""
-
-    kind: Kind
-    name: str
-    status: Status
-
 
 class Draft:
-    """Changes to a snapshot. Without a `directory` they are checked, and not stored.
+    """Meshes and targets on their way into a base.
 
-    With `keep`, each mesh and target that passes the shapes is listed in `kept`.
+    `versions`, if given, are the only stored ones that may go. With `keep`, each mesh and target
+    that passes the shapes is listed in `kept`.
     """
 
     def __init__(
-        self, before: Snapshot, directory: Path | None, *, replace: bool, keep: bool = False
+        self,
+        change: Change,
+        *,
+        replace: bool = False,
+        versions: Collection[str] = (),
+        keep: bool = False,
     ) -> None:
-        self.before, self.replace = before, replace
+        self.catalogue, self.outcomes = change.catalogue, change.outcomes
+        self.replace = replace or bool(versions)
         self.kept: list[Mesh | Target] = []
-        self.catalogue = Catalogue(before.catalogue)
-        self.outcomes: list[Outcome] = []
-        self._directory, self._keep = directory, keep
-        self._shared = SharedGraphs(before.store, before.iris, before.catalogue, self.catalogue)
-        self._stage: Stage | None = None
+        self._change, self._versions, self._keep = change, versions, keep
+        self._shared = SharedGraphs(change.before.store, change.before.iris, change.catalogue)
         self._sources: dict[tuple[str, str], str] = {}
-        self._dropped: set[str] = set()
-        self._profiles: list[Profile] = []
-        self._violations: list[Problem] = []
         self._conflicts: list[Problem] = []
+
+    @property
+    def before(self) -> Snapshot:
+        """The base as this write found it."""
+        return self._change.before
 
     @property
     def new_functions(self) -> list[Function]:
         """The functions that this write brings to the base."""
-        return self._shared.new_functions()
+        return self._change.new_functions
 
     def claim(self, mentions: Sequence[Mention]) -> list[Function]:
         """Return the function that each of a file's mentions means, adding those that are new."""
@@ -99,12 +91,13 @@ class Draft:
             kind: Kind = "mesh" if isinstance(item, Mesh) else "target"
             stored = self.before.by_name.get((kind, fold(item.name)))
             nodes = self._read(self.before.store, stored)[1] if stored else {}
-            iri = self._iri_for(kind, item.name)
-            self._note(source, kind, item.name, iri)
+            iri = self._change.iri_for(kind, item.name)
+            entry = Entry(kind, item.name, iri, stored.graph_iri if stored else iri)
+            self._note(source, entry)
             if isinstance(item, Mesh):
-                texts.append(triples.mesh_quads(item, iri, functions, nodes))
+                texts.append(triples.mesh_quads(item, entry, functions, nodes))
             else:
-                texts.append(triples.target_quads(item, iri, functions, nodes))
+                texts.append(triples.target_quads(item, entry, functions, nodes))
             if (size := size + len(texts[-1])) >= _BATCH_CHARACTERS:
                 self._admit(Batch(source, "".join(texts)), verbatim=False, amend=amend)
                 texts, size = [], 0
@@ -113,13 +106,19 @@ class Draft:
 
     def put_triples(self, source: str, statements: Sequence[Statement]) -> None:
         """Store the meshes and targets in users' own RDF, exactly as they wrote them."""
-        intake = Intake(statements, self.before.iris, self.catalogue, self._iri_for)
+        before = self.before
+
+        def graph_for(_: Any, iri: str) -> Any:
+            return (before.by_iri.get(iri) or Entry("mesh", "", iri, iri)).graph
+
+        intake = Intake(statements, before.iris, self.catalogue, self._change.iri_for, graph_for)
         batch = Batch(source, intake.quads())
         if not batch.entries():
             raise InputError(f"{source} holds no mesh: nothing in it has the type km:Mesh.")
         for entry in batch.entries():
-            self._note(source, entry.kind, entry.name, entry.iri)
-        self._shared.used |= intake.functions
+            self._note(source, entry)
+        batch.set_aside(descriptions.quads_in(batch.store, before.iris.other))
+        self._change.functions |= intake.functions
         self._admit(batch, verbatim=True, amend=False)
 
     def delete(self, entry: Entry) -> None:
@@ -129,54 +128,53 @@ class Draft:
 
     def commit(self) -> None:
         """Publish the changes as the next revision, or raise all that speaks against them."""
-        if self._violations:
-            summary = "This breaks the rules for meshes and targets, so nothing was stored."
-            raise InvalidMeshError(summary, self._violations)
-        if self._conflicts and self._directory:
+        change = self._change
+        change.refuse_violations()
+        if self._versions and {outcome.status for outcome in self.outcomes} == {"added"}:
+            raise StaleError("Someone has deleted or renamed this since you read it.")
+        if self._conflicts and change.directory:
             summary = "Nothing was stored. Use --replace to overwrite what the base has."
             raise ConflictError(summary, self._conflicts)
-        if (self._stage or self._shared.has_news) and (stage := self._staged()):
-            self._shared.write(stage)
-            profiles = self.before.profiles.changed(
-                self._dropped, self._profiles, self.catalogue.width
-            )
-            stage.publish(
-                self.before.iris.prefix,
-                lambda revision: revision.remember(PROFILES, profiles.to_bytes()),
-            )
+        if self._goes_ahead and (change.is_staged or self._shared.added or self.new_functions):
+            self._shared.write(change.stage.store())
+            change.publish()
 
-    def close(self) -> None:
-        """Let go of the old revision, and of whatever was not published."""
-        if self._stage:
-            self._stage.close()
-        del self.before
+    @property
+    def _goes_ahead(self) -> bool:
+        """False for a dry run, and for a write that is already bound to be refused."""
+        return bool(self._change.directory) and not self._change.violations and not self._conflicts
 
     def _admit(self, batch: Batch, *, verbatim: bool, amend: bool) -> None:
+        change, before = self._change, self.before
         entries = sorted(batch.entries(), key=lambda entry: (entry.kind, natural_order(entry.name)))
-        if self.before.by_iri:
-            leaving = {rival.iri for entry in entries for rival in self._rivals(entry)}
-            batch.meet(self.before.store, leaving | self._dropped)
-        if violations := batch.check(self._name_of):
-            self._violations += violations
+        leaving = {rival.iri for entry in entries for rival in self._rivals(entry)}
+        others = before.store if before.by_iri else None
+        if not change.passes(batch, others, leaving | change.dropped.keys()):
             return
         self._shared.take_from(batch, replace=self.replace)
-        changed = False
+        derived = []
         for entry in entries:
             status = self._status(batch, entry, verbatim=verbatim, replace=self.replace or amend)
-            self.outcomes.append(Outcome(entry.kind, entry.name, status))
+            met = before.version(self._rivals(entry)[0]) if status == "differs" else None
+            self.outcomes.append(Outcome(entry.kind, entry.name, status, met))
             if self._keep:
                 self.kept.append(self._read(batch.store, entry)[0])
-            if status != "unchanged":
-                self._take_in(batch, entry, verbatim=verbatim)
-            if status in ("added", "replaced"):
-                changed = True
-            else:
+            if status == "unchanged":
                 batch.store.remove_graph(entry.graph)
-        if changed and (stage := self._staged()):
-            stage.add(batch.nquads())
+            else:
+                derived.append(change.take_in(batch.store, entry, place_functions=verbatim))
+        if derived and self._goes_ahead:
+            change.stage.add(b"".join([batch.nquads(), *derived]))
 
     def _status(self, batch: Batch, entry: Entry, *, verbatim: bool, replace: bool) -> Status:
-        if not (rivals := self._rivals(entry)):
+        rivals = self._rivals(entry)
+        is_known = entry.graph_iri in [rival.graph_iri for rival in rivals]
+        if not is_known and self.before.store.contains_named_graph(entry.graph):
+            raise ConflictError(
+                f"{quoted(entry.name)} needs the graph {entry.graph} to itself, but the base has "
+                "a graph of that name. Drop or move that graph, or use another name."
+            )
+        if not rivals:
             return "added"
         read: Callable[[Store], object] = (
             (lambda store: descriptions.quads_in(store, entry.graph))
@@ -199,56 +197,33 @@ class Draft:
             descriptions.carry_over(self.before.store, batch.store, entry.graph, self.before.iris)
         return "replaced"
 
-    def _take_in(self, batch: Batch, entry: Entry, *, verbatim: bool) -> None:
-        unplaced = self._shared.note_use(batch.store, entry)
-        if entry.kind == "mesh":
-            self._profiles.append(extraction.read_profile(batch.store, entry, self.catalogue))
-            if verbatim and unplaced:
-                mesh, _ = extraction.read_mesh(batch.store, entry, self.catalogue)
-                self.catalogue.settle(unplaced, mesh.places())
-
     def _drop(self, entry: Entry) -> None:
-        if entry.iri not in self._dropped:
-            self._dropped.add(entry.iri)
-            self._shared.note_release(entry)
-            if stage := self._staged():
-                stage.drop(entry.graph)
+        if self._versions and self.before.version(entry) not in self._versions:
+            raise StaleError(
+                f"Someone has changed {quoted(entry.name)} since you read it, so nothing was "
+                "stored. Read it again, and make your change to that version."
+            )
+        if entry.iri not in self._change.dropped:
+            self._change.release(entry)
+            if self._goes_ahead:
+                self._change.stage.drop(entry.graph)
 
-    def _staged(self) -> Stage | None:
-        """Return the next revision, unless this write is a dry run or already refused."""
-        if not self._directory or self._violations or self._conflicts:
-            return None
-        self._stage = self._stage or Stage(self._directory, self.before.revision)
-        return self._stage
-
-    def _note(self, source: str, kind: Kind, name: str, iri: str) -> None:
+    def _note(self, source: str, entry: Entry) -> None:
         """Refuse a name or an IRI that this write has had before."""
-        for key, shown in (((kind, fold(name)), quoted(name)), (("", iri), f"<{iri}>")):
+        keys = {(entry.kind, fold(entry.name)): quoted(entry.name), ("", entry.iri): entry.iri}
+        for key, shown in keys.items():
             if (first := self._sources.get(key)) is not None:
                 where = source if first == source else f"{first} and {source}"
-                raise InputError(f"The {kind} {shown} is given twice, in {where}. Rename one.")
+                raise InputError(
+                    f"The {entry.kind} {shown} is given twice, in {where}. Rename one."
+                )
             self._sources[key] = source
 
     def _rivals(self, entry: Entry) -> list[Entry]:
         """Return what the base has under the same name or the same IRI."""
         named = self.before.by_name.get((entry.kind, fold(entry.name)))
-        return [
-            rival for rival in dict.fromkeys([named, self.before.by_iri.get(entry.iri)]) if rival
-        ]
-
-    def _iri_for(self, kind: Kind, name: str) -> str:
-        if stored := self.before.by_name.get((kind, fold(name))):
-            return stored.iri
-        iri = self.before.iris.named(kind, name)
-        while iri in self.before.by_iri:
-            iri += "()"  # A name's own brackets are escaped, so no name gives this IRI.
-        return iri
+        return list(filter(None, dict.fromkeys([named, self.before.by_iri.get(entry.iri)])))
 
     def _read(self, store: Store, entry: Entry) -> tuple[Mesh | Target, extraction.Nodes]:
         read = extraction.read_mesh if entry.kind == "mesh" else extraction.read_target
         return read(store, entry, self.catalogue)
-
-    def _name_of(self, iri: str) -> str | None:
-        if iri in self.catalogue:
-            return self.catalogue.name(iri)
-        return stored.name if (stored := self.before.by_iri.get(iri)) else None

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from zipfile import BadZipFile
 
 from kmgraph.errors import NotFoundError
-from kmgraph.graph import extraction
+from kmgraph.graph import descriptions, extraction
 from kmgraph.graph.dataset import Entry, Kind, Store, entries
 from kmgraph.graph.functions import read_catalogue
 from kmgraph.graph.revisions import Revision
@@ -52,7 +52,8 @@ class Snapshot:
     def meshes(self) -> list[Entry]:
         """The meshes, in the order of their names and of the rows of `profiles`."""
         profiles = self.profiles
-        return [Entry("mesh", *pair) for pair in zip(profiles.names, profiles.iris, strict=True)]
+        columns = zip(profiles.names, profiles.iris, profiles.graphs, strict=True)
+        return [Entry("mesh", *fields) for fields in columns]
 
     @cached_property
     def targets(self) -> list[Entry]:
@@ -68,6 +69,15 @@ class Snapshot:
     def by_iri(self) -> dict[str, Entry]:
         """Meshes and targets, keyed by IRI."""
         return {entry.iri: entry for entry in self.meshes + self.targets}
+
+    @cached_property
+    def by_graph(self) -> dict[str, Entry]:
+        """Meshes and targets, keyed by the IRI of their graph."""
+        return {entry.graph_iri: entry for entry in self.meshes + self.targets}
+
+    def version(self, entry: Entry) -> str:
+        """Return what tells this state of a mesh or target from every other."""
+        return descriptions.version(self.store, entry.graph)
 
     def find(self, kind: Kind, name: str) -> Entry:
         """Return the mesh or target of that name. Raises `NotFoundError`, with the nearest."""
@@ -121,8 +131,11 @@ class Snapshot:
             return cast(Value, self._values[name])
 
     def _extract(self) -> Profiles:
+        store = self.store
         found = [
-            extraction.read_profile(self.store, entry, self.catalogue)
-            for entry in entries(self.store, "mesh")
+            extraction.read_profile(
+                store, mesh, self.catalogue, extraction.read_layers(store, mesh)
+            )
+            for mesh in entries(store, "mesh")
         ]
         return Profiles.empty().changed((), found, self.catalogue.width)

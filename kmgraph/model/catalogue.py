@@ -132,6 +132,11 @@ class Catalogue:
             found[place] = self.put(Function(iri, name, modules, self.width))
         return [self._by_iri[function.iri] for function in found.values() if function]
 
+    def relabel(self, iri: str, old: str, new: str) -> None:
+        """Let a function's name follow its label, if it was named after that label."""
+        if (function := self._by_iri.get(iri)) and new and fold(function.label) == fold(old):
+            self.put(replace(function, name=SEPARATOR.join([*split(function.name)[:-1], new])))
+
     def settle(self, iris: Iterable[str], places: Iterable[tuple[str, LabelPath]]) -> None:
         """Give some functions the modules of their first place, among places listed by name."""
         waiting = {self.name(iri): self._by_iri[iri] for iri in iris}

@@ -24,6 +24,7 @@ class Profile:
 
     name: str
     iri: str
+    graph: str
     occurrences: list[tuple[int, int, float]]
     unassessed: list[int]
 
@@ -42,6 +43,7 @@ class Profiles:
 
     names: tuple[str, ...]
     iris: tuple[str, ...]
+    graphs: tuple[str, ...]
     occurrences: Occurrences
     unassessed: Occurrences
 
@@ -49,7 +51,7 @@ class Profiles:
     def empty(cls) -> "Profiles":
         """Return the profiles of no mesh."""
         nothing = _table(np.empty((0, 4)), (0, 0))
-        return cls((), (), nothing, nothing)
+        return cls((), (), (), nothing, nothing)
 
     @cached_property
     def row(self) -> dict[str, int]:
@@ -60,6 +62,7 @@ class Profiles:
         """Return these without the meshes whose IRIs are `removed`, and with those `added`."""
         names = [*self.names, *(profile.name for profile in added)]
         iris = [*self.iris, *(profile.iri for profile in added)]
+        graphs = [*self.graphs, *(profile.graph for profile in added)]
         kept = [row for row, iri in enumerate(iris) if row >= len(self.iris) or iri not in removed]
         kept.sort(key=lambda row: (natural_order(names[row]), names[row]))
         moved = np.full(len(names), -1)
@@ -75,13 +78,14 @@ class Profiles:
         return Profiles(
             tuple(names[row] for row in kept),
             tuple(iris[row] for row in kept),
+            tuple(graphs[row] for row in kept),
             merged(self.occurrences, [profile.occurrences for profile in added]),
             merged(self.unassessed, [[(f, 1, 1.0) for f in mesh.unassessed] for mesh in added]),
         )
 
     def to_bytes(self) -> bytes:
         """Return these as a NumPy archive."""
-        head = json.dumps([self.names, self.iris, self.occurrences.shape]).encode()
+        head = json.dumps([self.names, self.iris, self.graphs, self.occurrences.shape]).encode()
         tables = self.occurrences, self.unassessed
         arrays = [getattr(table, name) for table in tables for name in _FIELDS]
         np.savez(buffer := io.BytesIO(), np.frombuffer(head, np.uint8), *arrays)
@@ -91,12 +95,12 @@ class Profiles:
     def from_bytes(cls, content: bytes) -> "Profiles":
         """Read what `to_bytes` wrote."""
         head, *arrays = np.load(io.BytesIO(content)).values()
-        names, iris, shape = json.loads(head.tobytes())
+        names, iris, graphs, shape = json.loads(head.tobytes())
         occurrences, unassessed = (
             Occurrences(**dict(zip(_FIELDS, part, strict=True)), shape=tuple(shape))
             for part in (arrays[: len(_FIELDS)], arrays[len(_FIELDS) :])
         )
-        return cls(tuple(names), tuple(iris), occurrences, unassessed)
+        return cls(tuple(names), tuple(iris), tuple(graphs), occurrences, unassessed)
 
 
 def _table(entries: NDArray[np.float64], shape: tuple[int, int]) -> Occurrences:

@@ -75,10 +75,11 @@ class Link:
 
 @dataclass(frozen=True)
 class ShownMesh:
-    """A whole mesh. Its first point is the root."""
+    """A whole mesh. Its first point is the root. `version` changes whenever the mesh does."""
 
     name: str
     iri: str
+    version: str
     attributes: Attributes
     points: tuple[ShownPoint, ...]
     complexity: tuple[Complexity, ...]
@@ -157,7 +158,9 @@ def show(base: KnowledgeBase, mesh: str) -> ShownMesh:
         for p in found.points
     )
     parts = found.complexity, found.messages, found.unassessed
-    return ShownMesh(entry.name, entry.iri, found.attributes, points, *parts)
+    return ShownMesh(
+        entry.name, entry.iri, snapshot.version(entry), found.attributes, points, *parts
+    )
 
 
 def delete(

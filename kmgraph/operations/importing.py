@@ -1,7 +1,7 @@
 """Import and validate: files into a base, whole or not at all."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as replaced
 from itertools import takewhile
@@ -12,7 +12,7 @@ from kmgraph.formats.file import File
 from kmgraph.formats.sheets import Reading, SheetOptions, Understanding
 from kmgraph.graph import syntax, validation
 from kmgraph.graph.validation import Violation
-from kmgraph.knowledge_base import Draft, KnowledgeBase, Outcome, Snapshot
+from kmgraph.knowledge_base import Change, Draft, KnowledgeBase, Outcome, Snapshot
 from kmgraph.model import tabulation
 from kmgraph.model.catalogue import Function
 from kmgraph.model.mesh import Mesh
@@ -78,6 +78,7 @@ def import_(
     files: Sources,
     *,
     replace: bool = False,
+    versions: Sequence[str] = (),
     dry_run: bool = False,
     options: SheetOptions = NO_OPTIONS,
     progress: Progress = silent,
@@ -86,10 +87,11 @@ def import_(
 
     What the base already has in the same form is left alone. Raises `InputError` for a file that
     cannot be read, `InvalidMeshError` for a broken rule, and `ConflictError` if the base has
-    something different under the same name and `replace` is not set.
+    something different under the same name and `replace` is not set. Giving the `versions` that
+    `show` reported replaces only those, and raises `StaleError` if someone changed them since.
     """
     contents = read_sources(files, options, base.snapshot().iris, progress)
-    with base.write(replace=replace, dry_run=dry_run) as draft:
+    with base.write(replace=replace, versions=versions, dry_run=dry_run) as draft:
         put_contents(draft, contents, progress)
         progress("Storing", 0, 0)
     names = Counter(fold(function.name) for function in draft.catalogue)
@@ -125,12 +127,14 @@ def validate(
     Raises `InputError` for a file that cannot be read at all.
     """
     iris = base.snapshot().iris
-    draft = Draft(Snapshot(iris), None, replace=False)
+    draft = Draft(Change(Snapshot(iris), None))
     put_contents(draft, read_sources(files, options, iris, progress), progress)
     try:
         draft.commit()
     except InvalidMeshError as error:
-        return Validation(False, tuple(p for p in error.problems if isinstance(p, Violation)))
+        if not (found := tuple(p for p in error.problems if isinstance(p, Violation))):
+            raise
+        return Validation(False, found)
     meshes, targets = (
         tuple(outcome.name for outcome in draft.outcomes if outcome.kind == kind)
         for kind in ("mesh", "target")

@@ -139,11 +139,7 @@ class _Contest:
         self._columns = np.array(aim.columns)
         occurrences = self._profiles.occurrences
         levels = np.array([wanted.level for wanted in self._wanted])
-        layers = [wanted.layer for wanted in self._wanted if wanted.layer is not None]
-        weights = [wanted.weight for wanted in self._wanted]
-        scores = numeric.score(
-            occurrences, aim.columns, levels, layer=layers or None, weight=weights
-        )
+        scores = aim.scores(occurrences)
         self._fit, self._coverage = scores.fit, scores.coverage
         self._musts = np.flatnonzero([wanted.must for wanted in self._wanted])
         reached = numeric.best_perfections(occurrences, self._columns[self._musts])

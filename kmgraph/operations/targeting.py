@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import cast
 
+from kmgraph import numeric
 from kmgraph.errors import InputError, InvalidMeshError
 from kmgraph.formats.sheets import Reading, SheetOptions
-from kmgraph.knowledge_base import Draft, Snapshot
+from kmgraph.graph.dataset import Entry
+from kmgraph.knowledge_base import Change, Draft, Snapshot
 from kmgraph.model import tabulation
 from kmgraph.model.catalogue import Catalogue, Function, Mention
 from kmgraph.model.names import SEPARATOR, fold, quoted
@@ -30,6 +32,17 @@ class Aim:
     def columns(self) -> list[int]:
         """Each requirement's column in the base's arrays, or -1."""
         return [function.position if function else -1 for function in self.functions]
+
+    def scores(self, occurrences: numeric.Occurrences) -> numeric.Scores:
+        """Return each mesh's fit and coverage."""
+        wanted = self.target.requirements
+        return numeric.score(
+            occurrences,
+            self.columns,
+            [ask.level for ask in wanted],
+            layer=[ask.layer for ask in wanted if ask.layer is not None] or None,
+            weight=[ask.weight for ask in wanted],
+        )
 
 
 def aim_at(
@@ -59,6 +72,16 @@ def aim_at(
     )
 
 
+def scores_for(snapshot: Snapshot, entry: Entry) -> numeric.Scores | None:
+    """Score every mesh for a saved target or a mesh. None if that requires nothing."""
+    is_mesh = entry.kind == "mesh"
+    target = Target.like(snapshot.mesh(entry)) if is_mesh else snapshot.target(entry)
+    if not target.requirements:
+        return None
+    aim = aim_at(snapshot, target, saved=None, like=None, rank_by=None, options=SheetOptions())
+    return aim.scores(snapshot.profiles.occurrences)
+
+
 def _by_name(catalogue: Catalogue, target: Target) -> Aim:
     names = Counter(fold(wanted.function) for wanted in target.requirements)
     if twice := [wanted for wanted in target.requirements if names[fold(wanted.function)] > 1]:
@@ -73,7 +96,7 @@ def _from_file(snapshot: Snapshot, contents: Contents, rank_by: Measure | None) 
         return _from_sheet(snapshot.catalogue, name, reading, rank_by)
     [name] = [*contents.documents, *contents.rdf]
     # The file goes through the gate of a base that has this one's functions and nothing else.
-    draft = Draft(Snapshot(snapshot.iris), None, replace=False, keep=True)
+    draft = Draft(Change(Snapshot(snapshot.iris), None), keep=True)
     draft.catalogue.adopt(snapshot.catalogue)
     put_contents(draft, contents, silent)
     try:

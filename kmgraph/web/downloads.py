@@ -11,6 +11,7 @@ from kmgraph.operations.results import Download
 
 MEDIA_TYPES = syntax.MEDIA_TYPES | {
     "json": "application/json",
+    "xml": "application/xml",
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

@@ -1,10 +1,12 @@
-"""Keep other sites' pages from reading or changing the base through a visitor's browser."""
+"""Decide who may read and write, and keep other sites' pages from acting for a visitor."""
 
-import ipaddress
-from urllib.parse import urlsplit
-
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
+from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden
+
+from kmgraph.web import sign_in
+from kmgraph.web.context import settings
+from kmgraph.web.settings import is_loopback, origin_of
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -14,7 +16,14 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
 }
+_CORS_HEADERS = {
+    "Access-Control-Allow-Headers": "Accept, Authorization, Content-Type, If-Match, If-None-Match",
+    "Access-Control-Allow-Methods": "GET, HEAD, POST, PUT, DELETE",
+    "Access-Control-Expose-Headers": "ETag, Location, Kmgraph-Notice",
+}
+_FORWARDING = ("forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip", "x-client-ip")
 
 
 def install(app: Flask) -> None:
@@ -23,29 +32,65 @@ def install(app: Flask) -> None:
     app.after_request(_protect)
 
 
-def is_loopback(host: str) -> bool:
-    """Say whether a host name or address can only mean this machine."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
-def _check() -> None:
-    if not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
-        raise Forbidden("This service answers only under a loopback name, such as localhost.")
-    if request.method not in ("GET", "HEAD", "OPTIONS") and _is_from_another_site():
+def _check() -> ResponseReturnValue | None:
+    setup = settings()
+    if not setup.has_tokens:
+        _refuse_strangers()
+    is_foreign = _is_from_another_site()
+    if is_foreign and not _is_invited() and not _is_a_followed_link():
         raise Forbidden("A page of another site may not send this request.")
+    if is_foreign and request.method == "OPTIONS":
+        return "", 204
+    may_write = True
+    if setup.has_tokens and request.endpoint not in ("static", "sign_in.index"):
+        if (role := sign_in.role()) is None:
+            return sign_in.challenge()
+        g.signed_in, may_write = "Authorization" not in request.headers, role == "write"
+    if is_foreign and not _is_a_followed_link():
+        # An invited site writes only with a token of its own, never with a visitor's sign-in.
+        may_write &= setup.has_tokens and request.headers.get("Authorization", "")[:7] == "Bearer "
+    g.may_write = may_write and not setup.read_only
+    return None
+
+
+def _refuse_strangers() -> None:
+    name = (
+        request.host.rpartition(":")[0]
+        if request.host[-1:].isdigit() and ":" in request.host
+        else request.host
+    )
+    if not is_loopback(name.strip("[]")):
+        raise Forbidden(
+            "Without a token, this service answers only under a name such as localhost."
+        )
+    names = (name.lower() for name, _ in request.headers)
+    if not is_loopback(request.remote_addr or "localhost") or any(
+        name in _FORWARDING or name.startswith("x-forwarded") for name in names
+    ):
+        raise Forbidden("This request came from elsewhere, so the service needs a token.")
 
 
 def _is_from_another_site() -> bool:
     """Browsers say where a request comes from, in headers that a page cannot set."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
-    return request.origin is not None and request.origin.partition("://")[2] != request.host
+    own = origin_of(request.host_url), origin_of(settings().public_url or request.host_url)
+    return request.origin is not None and request.origin not in own
+
+
+def _is_invited() -> bool:
+    return request.origin in map(origin_of, settings().origins)
+
+
+def _is_a_followed_link() -> bool:
+    return request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
 
 
 def _protect(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
+    if settings().origins:
+        response.vary.add("Origin")
+        if request.origin and _is_invited():
+            response.headers.update(_CORS_HEADERS | {"Access-Control-Allow-Origin": request.origin})
     return response

@@ -2,13 +2,15 @@
 
 import socket
 from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
 from kmgraph.errors import InputError
 from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.web.app import create_app
-from kmgraph.web.guard import is_loopback
+from kmgraph.web.settings import Settings, is_loopback
 
 
 def serve(
@@ -17,13 +19,16 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     ready: Callable[[str], None] = print,
+    **options: Any,
 ) -> None:
-    """Serve a base until interrupted. `ready` is called with the URL once the port is open."""
+    """Serve a base until interrupted. `options` are the fields of `Settings`.
+
+    `ready` is called with the URL once the port is open.
+    """
+    settings = Settings(**options)
     if not is_loopback(host):
-        raise InputError(
-            f"{host} is not a loopback address. The service answers this machine only."
-        )
-    app = create_app(base)
+        settings.require_token(f"{host} is not a loopback address. There")
+    app = create_app(base, settings)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -31,11 +36,16 @@ def serve(
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port."
         ) from error
+    public = urlsplit(settings.public_url or "http:")
     server = create_server(
         app,
         sockets=[listener],
-        threads=16,
+        threads=48,
+        connection_limit=500,
+        asyncore_use_poll=True,
         ident="kmgraph",
+        url_scheme=public.scheme,
+        url_prefix=public.path,
         max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
         clear_untrusted_proxy_headers=False,
     )

@@ -54,7 +54,9 @@ def test_the_json_of_each_command(run, tmp_path):
     assert run("query", "q.rq", "--json") == {"head": {}, "boolean": True}
     assert run("export", "W4", "--output", "w4.ttl", "--json")["output"] == "w4.ttl"
     assert run("validate", "w4.ttl", "--json")["meshes"] == ["W4"]
-    assert run("delete", "W4", "--json") == [{"kind": "mesh", "name": "W4", "status": "deleted"}]
+    assert run("delete", "W4", "--json") == [
+        {"kind": "mesh", "name": "W4", "status": "deleted", "version": None}
+    ]
 
 
 def test_the_text_of_each_command(run, tmp_path):
@@ -111,7 +113,7 @@ def test_users_text_cannot_steer_the_terminal(run, tmp_path):
     mesh = flat("[red]A", a=1) | {"attributes": {"note": "\x1b[2J"}}
     (tmp_path / "a.json").write_text(json.dumps(mesh))
     run("import", "a.json")
-    assert run("show", "[red]A").startswith("[red]A\nnote: \ufffd[2J")
+    assert run("show", "[red]A").splitlines()[1] == "note: \ufffd[2J"
 
 
 @pytest.mark.parametrize("command", commands())

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 import kmgraph
-from kmgraph import limits
+from kmgraph import Bounds
 from kmgraph.errors import InputError, LimitError
 
 COUNT = "SELECT (COUNT(*) AS ?n) {} WHERE {{ ?mesh a km:Mesh }}"
@@ -69,16 +69,14 @@ def test_no_query_reaches_the_network(example, pattern):
             mock.accept()
 
 
-def test_a_runaway_query_is_stopped(example, monkeypatch):
-    monkeypatch.setattr(limits, "QUERY_SECONDS", 0.3)
+def test_a_runaway_query_is_stopped(example):
     with pytest.raises(LimitError, match=r"time limit of 0\.3 s"):
-        kmgraph.query(example, f"SELECT (COUNT(*) AS ?n) {CROSS_JOIN}")
+        kmgraph.query(example, f"SELECT (COUNT(*) AS ?n) {CROSS_JOIN}", bounds=Bounds(seconds=0.3))
 
 
-def test_a_result_too_large_is_an_error_and_never_cut_short(example, monkeypatch):
-    monkeypatch.setattr(limits, "QUERY_MEMORY_BYTES", 400_000_000)
+def test_a_result_too_large_is_an_error_and_never_cut_short(example):
     with pytest.raises(LimitError, match="memory limit of 400 MB"):
-        kmgraph.query(example, f"SELECT * {CROSS_JOIN}")
+        kmgraph.query(example, f"SELECT * {CROSS_JOIN}", bounds=Bounds(memory=400_000_000))
 
 
 def test_deep_nesting_costs_only_that_query(example):

@@ -11,6 +11,7 @@ from kmgraph.operations import (
     exporting,
     importing,
     querying,
+    safekeeping,
     selecting,
 )
 from kmgraph.web.api.endpoint import Endpoint
@@ -30,9 +31,14 @@ ENDPOINTS = (
     Endpoint(selecting.select, "POST"),
     Endpoint(querying.query, "POST"),
     Endpoint(importing.validate, "POST"),
-    Endpoint(importing.import_, "POST", writes=True),
-    Endpoint(importing.load_example, "POST", writes=True),
-    Endpoint(browsing.delete, "POST", writes=True),
+    Endpoint(importing.import_, "POST"),
+    Endpoint(importing.load_example, "POST"),
+    Endpoint(browsing.delete, "POST"),
+    Endpoint(querying.update, "POST"),
+    Endpoint(safekeeping.history, "GET"),
+    Endpoint(safekeeping.recover, "POST"),
+    Endpoint(safekeeping.backup, "GET"),
+    Endpoint(safekeeping.restore, "POST"),
 )
 
 blueprint = Blueprint("api", __name__)

@@ -23,19 +23,21 @@ from kmgraph.errors import InputError, LimitError
 from kmgraph.formats.documents import TargetDocument, parse_json, problems_in
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions
-from kmgraph.operations.querying import QueryResult
+from kmgraph.operations.querying import Bounds, Formats, QueryResult
 from kmgraph.operations.results import Download, Output, Tabular, as_sheet, to_json
+from kmgraph.operations.safekeeping import Backup
 from kmgraph.operations.sources import Sources, legend_from
 from kmgraph.operations.targeting import TargetSource
 from kmgraph.progress import Progress
 from kmgraph.web import downloads
-from kmgraph.web.context import base
+from kmgraph.web.context import base, settings
 
 Upload = Annotated[InstanceOf[File], WithJsonSchema({"type": "string", "format": "binary"})]
 Text = Annotated[str, Field(max_length=limits.FORM_BYTES)]
 
 _ON_THE_WIRE: list[tuple[Any, Any]] = [
     (Sources, list[Upload]),
+    (Backup, Upload),
     (TargetSource, TargetDocument | Upload | None),
     (str, Text),
     (str | None, Text | None),
@@ -53,11 +55,10 @@ _SheetFormat = Annotated[
 
 @dataclass(frozen=True)
 class Endpoint:
-    """An operation, its HTTP method, and whether it `writes` to the base."""
+    """An operation and its HTTP method."""
 
     operation: Callable[..., Any]
     method: Literal["GET", "POST"]
-    writes: bool = False
 
     @property
     def name(self) -> str:
@@ -86,6 +87,8 @@ class Endpoint:
         """Answer the current request."""
         arguments = self.arguments(self._given())
         format = arguments.pop("format") if self.offers_sheet else None
+        if "bounds" in inspect.signature(self.operation).parameters:
+            arguments["bounds"] = settings().bounds
         result = self.operation(base(), **arguments)
         if format:
             result = as_sheet(result, self.name, format=format)
@@ -118,7 +121,7 @@ class Endpoint:
                         yield "legend", (list[Text], Field([], description="Each is WORD=0.5."))
                     else:
                         yield option.name, _field(option.type, option.default)
-            elif parameter.annotation not in (Progress, Output):
+            elif parameter.annotation not in (Progress, Output, Formats, Bounds):
                 required = parameter.default is parameter.empty
                 yield (
                     parameter.name,

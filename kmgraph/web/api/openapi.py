@@ -82,7 +82,9 @@ def _body(arguments: Schema) -> Schema:
 
 def _content(endpoint: Endpoint, schemas: dict[str, Schema]) -> Schema:
     if endpoint.result is QueryResult:
-        return {media_type: {} for media_type in QUERY_MEDIA_TYPES.values()}
+        return {
+            media_type: {} for kinds in QUERY_MEDIA_TYPES.values() for media_type in kinds.values()
+        }
     if endpoint.result is Download:
         return {media_type: {} for media_type in MEDIA_TYPES.values()}
     sheets = ("xlsx", "csv", "tsv") if endpoint.offers_sheet else ()

@@ -2,10 +2,10 @@
 
 from flask import Flask
 
-from kmgraph.web.pages import classes, meshes, selection, upload
+from kmgraph.web.pages import classes, history, meshes, query, selection, upload
 
 
 def install(app: Flask) -> None:
     """Register the pages."""
-    for subject in (meshes, classes, selection, upload):
+    for subject in (meshes, classes, selection, upload, query, history):
         app.register_blueprint(subject.blueprint)

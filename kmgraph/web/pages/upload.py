@@ -66,6 +66,7 @@ def receive() -> ResponseReturnValue:
         ticket = uploads.keep(File(upload.filename, upload.read()))
     file = uploads.get(ticket)
     storing = request.form.get("action") == "import"
+    replace = storing and "replace" in request.form
     words = dict(zip(request.form.getlist("word"), request.form.getlist("meaning"), strict=False))
     shown: dict[str, Any] = {
         "file": file,
@@ -76,7 +77,8 @@ def receive() -> ResponseReturnValue:
         result = importing.import_(
             base(),
             file,
-            replace=storing and "replace" in request.form,
+            replace=replace,
+            versions=request.form.getlist("version") if replace else (),
             dry_run=not storing,
             options=_options(words),
         )

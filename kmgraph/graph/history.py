@@ -1,0 +1,102 @@
+"""What each write replaced or deleted, kept outside the dataset that users can reach.
+
+`history/REVISION.zip` holds `index.json`, one N-Quads file for each mesh or target as it was,
+and `shared.nq` with what the base said about their functions and whatever else they mention.
+"""
+
+import json
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+import pyoxigraph as ox
+
+from kmgraph.errors import StorageError
+from kmgraph.graph import revisions
+from kmgraph.graph.dataset import Entry, Store, load
+from kmgraph.graph.descriptions import described, reachable, shared_graphs
+from kmgraph.graph.functions import functions_in
+from kmgraph.graph.intake import Statement
+from kmgraph.graph.revisions import Revision
+from kmgraph.graph.vocabulary import Iris
+
+
+@dataclass(frozen=True)
+class Past:
+    """A mesh or target as it was until `revision` replaced or deleted it."""
+
+    revision: int
+    time: str
+    event: Literal["replaced", "deleted"]
+    entry: Entry
+    archive: Path
+    member: str
+
+
+def write(revision: Revision, before: Store, iris: Iris, gone: Mapping[Entry, bool]) -> None:
+    """Keep what a revision drops. `gone` says for each whether a new version takes its place."""
+    if not gone:
+        return
+
+    def fill(stream: BinaryIO) -> None:
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            listed = [asdict(entry) | {"replaced": replaced} for entry, replaced in gone.items()]
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            archive.writestr("index.json", json.dumps({"time": now, "entries": listed}))
+            for number, entry in enumerate(gone):
+                archive.writestr(f"{number}.nq", _nquads(_graph(before, entry.graph)))
+            shared = reachable(before, _mentioned(before, list(gone), iris), shared_graphs(iris))
+            archive.writestr("shared.nq", _nquads(shared))
+
+    (folder := revision.directory / "history").mkdir(exist_ok=True)
+    revisions.replace_file(folder / f"{revision.name}.zip", fill)
+
+
+def read(revision: Revision) -> Iterator[Past]:
+    """Yield all that was replaced or deleted up to a revision, the latest first."""
+    paths = (revision.directory / "history").glob("[0-9]*-*.zip")
+    numbered = sorted(((revisions.number_of(path.name), path) for path in paths), reverse=True)
+    for number, path in numbered:
+        if number <= revisions.number_of(revision.name):
+            index = json.loads(_members(path, "index.json")[0])
+            for place, fields in enumerate(index["entries"]):
+                event: Literal["replaced", "deleted"]
+                event = "replaced" if fields.pop("replaced") else "deleted"
+                yield Past(number, index["time"], event, Entry(**fields), path, f"{place}.nq")
+
+
+def statements(versions: Sequence[Past], iris: Iris) -> list[Statement]:
+    """Return the triples of past versions, with all that was said of what they mention."""
+    store = Store()
+    for path in dict.fromkeys(past.archive for past in versions):
+        names = [past.member for past in versions if past.archive == path]
+        load(store, b"".join(_members(path, "shared.nq", *names)), bulk=True)
+    quads = described(store, [past.entry for past in versions], iris, whole=False)
+    return [(quad.subject, quad.predicate, quad.object) for quad in quads]
+
+
+def _members(path: Path, *names: str) -> list[bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [archive.read(name) for name in names]
+    except (OSError, zipfile.BadZipFile) as error:
+        raise StorageError(f"Cannot read {path}: {error}. Move it out of the base.") from error
+
+
+def _mentioned(store: Store, entries: Sequence[Entry], iris: Iris) -> set[object]:
+    """Return the nodes that the shared graphs may describe. Mostly those are only functions."""
+    if any(any(_graph(store, graph)) for graph in shared_graphs(iris) if graph != iris.functions):
+        quads = (quad for entry in entries for quad in _graph(store, entry.graph))
+        return {node for quad in quads for node in (quad.subject, quad.object)}
+    return {ox.NamedNode(iri) for entry in entries for iri in functions_in(store, entry.graph)}
+
+
+def _graph(store: Store, graph: ox.NamedNode | ox.DefaultGraph) -> Iterator[ox.Quad]:
+    return store.quads_for_pattern(None, None, None, graph)
+
+
+def _nquads(quads: Iterator[ox.Quad]) -> bytes:
+    return ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
