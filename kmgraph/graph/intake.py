@@ -22,6 +22,7 @@ from kmgraph.model.names import fold, split, tidy
 HAS_POINT = term("km:hasPoint")
 PARTS = (HAS_POINT, *map(term, ("km:hasRelationship", "km:hasAttribute", "km:hasRequirement")))
 _NUMBERS = tuple(map(term, ("km:perfection", "km:level", "km:weight")))
+_COMPUTED = {LAYER, *map(term, ("km:belongsToClass", "km:isReference", "km:hasMembership"))}
 _KEPT_BLANK = re.compile(r"km[0-9a-f]{30}")
 _LONG_DECIMAL = re.compile(r"[+-]?[0-9]*\.[0-9]{19,}")
 
@@ -83,7 +84,7 @@ class Intake:
         """Return a triple in its graph, or None for one that the base works out for itself."""
         subject, predicate, value = statement
         graph = self._graphs.get(subject)
-        if predicate == LAYER or (graph == self._functions and predicate in RECORDS):
+        if predicate in _COMPUTED or (graph == self._functions and predicate in RECORDS):
             return None
         if graph is None:
             graph = self._graphs.get(value, self._other)

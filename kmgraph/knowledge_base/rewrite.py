@@ -53,8 +53,6 @@ class Rewrite:
         iris = before.iris
         if iris.classes.value in self._touched:
             raise InputError(f"The graph {iris.classes} is computed, and cannot be written.")
-        if iris.functions.value in self._touched:
-            change.functions |= follow_edits(before.store, store, iris, change.catalogue)
         arrangement = Arrangement(store, self._touched, iris, change.catalogue, before.by_iri)
         now: list[Entry] = []
         derived = []
@@ -67,6 +65,7 @@ class Rewrite:
         change.refuse_violations()
         change.functions |= arrangement.functions
         if iris.functions.value in arrangement.touched:
+            change.functions |= follow_edits(before.store, store, iris, change.catalogue)
             change.reconsider(f.iri for f in before.catalogue if f.iri not in change.functions)
         was = [entry for name in arrangement.touched if (entry := before.by_graph.get(name))]
         self._refuse_doubles(was, now)

@@ -104,7 +104,10 @@ def import_(
             SheetReport(name, reading.understood, reading.scorecard.rows)
             for name, reading in contents.sheets.items()
         ),
-        tuple(_twin(new) for new in draft.new_functions if names[fold(new.name)] > 1),
+        (
+            *(str(note) for sheet in contents.sheets.values() for note in sheet.understood.notices),
+            *(_twin(new) for new in draft.new_functions if names[fold(new.name)] > 1),
+        ),
     )
 
 
