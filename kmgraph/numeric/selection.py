@@ -1,13 +1,14 @@
 """How well each mesh answers a target, and the order that follows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays
-from kmgraph.numeric.arrays import NOISE, Flags, Floats, Indices
+from kmgraph.numeric.arrays import NOISE, Flags, Floats, Indices, SmallInts
 from kmgraph.numeric.occurrences import Occurrences
 
 _SAMPLE_STEP = 16
@@ -19,6 +20,14 @@ class Scores:
 
     fit: Floats
     coverage: Floats
+
+
+class Terms(NamedTuple):
+    """What occurrences add to the sums in `score`: min(α) · min(μ), α_W · μ_W and min(μ)."""
+
+    shared: Floats
+    own: Floats
+    covered: Floats
 
 
 def score(
@@ -51,36 +60,27 @@ def score(
     columns = _columns(occurrences, function)
     levels = arrays.degrees(level, "Levels")
     layers = np.ones(len(columns), np.int32) if layer is None else arrays.layer_numbers(layer)
-    weights = np.ones(len(columns)) if weight is None else _weights(weight)
-    arrays.check_lengths(function=columns, level=levels, layer=layers, weight=weights)
+    arrays.check_lengths(function=columns, level=levels, layer=layers)
+    weights = relative_weights(levels, weight)
     known, times = np.unique(columns[columns >= 0], return_counts=True)
     if (times > 1).any():
         raise InputError(f"The target names function {known[times > 1][0]} more than once.")
-    required = (levels > 0) & (weights > 0)
-    if not required.any():
-        raise InputError("The target requires nothing. Give at least one function a level above 0.")
-    weights = np.where(required, weights, 0.0)
-    weights /= weights.max()
 
     index, meshes = occurrences.by_function, occurrences.shape[0]
     shared_sum, own_sum, covered_sum = np.zeros((3, meshes))
     wanted_weight = wanted_level = 0.0
     # The target's sums grow in step with the meshes', so a perfect answer scores exactly 1.
-    for k in np.flatnonzero(required):
+    for k in np.flatnonzero(weights):
         w, wanted = weights[k], levels[k]
         wanted_weight += w * (layers[k] * wanted)
         wanted_level += w * wanted
         if columns[k] < 0:
             continue
         cells = slice(index.starts[columns[k]], index.starts[columns[k] + 1])
-        mesh, own, again = index.mesh[cells], index.perfection[cells], index.again[cells]
-        shared = covered = np.minimum(own, wanted)
-        if layer is not None:
-            shared = np.minimum(index.layer[cells], layers[k]) * covered
-            own = index.layer[cells] * own
-        if again.any():
-            shared, own = shared.copy(), own.copy()
-            _keep_best_repeats(again, shared, own, covered)
+        mesh, wanted_layer = index.mesh[cells], None if layer is None else layers[k]
+        shared, own, covered = terms(
+            index.perfection[cells], index.layer[cells], index.again[cells], wanted, wanted_layer
+        )
         if w != 1:
             shared, own, covered = w * shared, w * own, w * covered
         np.add.at(own_sum, mesh, own)
@@ -92,6 +92,58 @@ def score(
     fit *= 2
     covered_sum /= wanted_level
     return Scores(fit, covered_sum)
+
+
+def terms(
+    perfection: Floats,
+    layer: SmallInts,
+    again: Flags,
+    level: Floats | float,
+    wanted_layer: SmallInts | int | None,
+) -> Terms:
+    """Return the unweighted terms of some occurrences, each against the level wanted of it.
+
+    `again` marks the repeats, whose terms move to the occurrence before them. `perfection` may
+    have several rows, each a variant of all the occurrences. The results must not be changed.
+    """
+    own = perfection
+    shared = covered = np.minimum(own, level)
+    if wanted_layer is not None:
+        shared, own = np.minimum(layer, wanted_layer) * covered, layer * own
+    if again.any():
+        shared, own = shared.copy(), own.copy()
+        repeats = np.broadcast_to(again, own.shape).ravel()
+        _keep_best_repeats(repeats, shared.ravel(), own.ravel(), covered.ravel())
+    return Terms(shared, own, covered)
+
+
+def relative_weights(levels: Floats, weight: ArrayLike | None) -> Floats:
+    """Return the weights over their largest, and 0 for whatever is not required.
+
+    Raises InputError for a weight out of range, or if nothing is required.
+    """
+    weights = np.ones(len(levels)) if weight is None else _weights(weight)
+    arrays.check_lengths(level=levels, weight=weights)
+    weights[levels == 0] = 0
+    if not weights.any():
+        raise InputError("The target requires nothing. Give at least one function a level above 0.")
+    weights /= weights.max()
+    return weights
+
+
+def meets(perfection: Floats, level: Floats) -> Flags:
+    """Return where a perfection reaches its level, as a must-have asks."""
+    return perfection >= level - NOISE
+
+
+def flags(values: ArrayLike | None, name: str, length: int) -> Flags:
+    """Return a list of so many truth values, all false if there are none."""
+    if values is None:
+        return np.zeros(length, np.bool_)
+    given = arrays.numbers(values, name, 1)
+    if len(given) != length or ((given != 0) & (given != 1)).any():
+        raise InputError(f"{name} must be a list of {length} values, each true or false.")
+    return given.astype(np.bool_)
 
 
 def best_perfections(occurrences: Occurrences, function: ArrayLike) -> Floats:
