@@ -7,6 +7,7 @@ location. It is stopped once it has taken `PATIENCE`, and its ratio is then a lo
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -50,6 +51,7 @@ def with_milp(perfections: Floats, level: Floats) -> tuple[float, float]:
     """Return the best coverage that the solver finds, and its bound on the optimum."""
     reached = np.minimum(perfections, level)
     meshes, width = reached.shape
+    blocks: list[list[Any]]
     if ((reached == 0) | (reached == level)).all():
         worth, upper = level, np.zeros(width)
         blocks = [[-sparse.csr_array((reached > 0).T, dtype=float), sparse.eye_array(width)]]
@@ -64,7 +66,8 @@ def with_milp(perfections: Floats, level: Floats) -> tuple[float, float]:
             ],
             [None, sparse.csr_array((ones, (requirement, pair)), (width, len(pair)))],
         ]
-    matrix = sparse.block_array([*blocks, [np.ones((1, meshes)), None]])
+    blocks.append([np.ones((1, meshes)), None])
+    matrix = sparse.block_array(blocks)
     result = milp(
         np.append(np.zeros(meshes), -worth),
         constraints=LinearConstraint(matrix, ub=np.append(upper, AT_MOST)),

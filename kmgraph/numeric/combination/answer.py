@@ -198,12 +198,12 @@ def _untied(
 
     limits = holding(settled)
     for criterion in ties:
-        if criterion != settled:
+        if criterion != settled and getattr(problem.measure(rows), criterion) > 0:
             effort.most_work = effort.work + _TIE_WORK
             search = Search(problem, criterion, limits, rows, effort)
             search.run()
             rows = search.best
-            limits = holding(criterion)
+        limits = holding(criterion)
     return heuristics.trimmed(problem, rows, limits.deficit)
 
 

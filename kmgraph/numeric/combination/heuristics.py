@@ -16,7 +16,7 @@ def greedy(problem: Problem, limits: Limits, effort: Effort, *, thrifty: bool) -
     """Add the mesh that gains most (for its cost, if `thrifty`) until the deficit is in limits."""
     rows: list[int] = []
     left, money = problem.start, limits.cost
-    gains = _gains(problem.deficits, left)
+    gains = left.sum() - problem.deficits.sum(axis=1)
     price = problem.cost + (NOISE * problem.cost.max(initial=0) or 1.0) if thrifty else 1.0
     while len(rows) < limits.size and (needed := left.sum() - limits.deficit) > 0:
         useful = np.where((problem.cost <= money) & (gains > NOISE), np.minimum(gains, needed), 0)
@@ -26,8 +26,11 @@ def greedy(problem: Problem, limits: Limits, effort: Effort, *, thrifty: bool) -
         if effort.seconds_left < -_LAST_SECONDS:
             break
         changed = np.flatnonzero(problem.deficits[row] < left)
-        part, before = problem.deficits.take(changed, axis=1), left[changed]
-        gains -= _gains(np.maximum(part, part[row]), before)
+        # Every mesh loses the part of its gain that lies between the new deficit and the old.
+        part = problem.deficits.take(changed, axis=1)
+        np.clip(part, part[row].copy(), left[changed], out=part)
+        gains -= left[changed].sum() - part.sum(axis=1)
+        gains[row] = 0
         left, money = np.minimum(left, problem.deficits[row]), money - problem.cost[row]
     return rows
 
@@ -70,8 +73,3 @@ def trimmed(problem: Problem, rows: list[int], allowed: float) -> list[int]:
     rows = sorted(set(rows), key=lambda row: (-problem.cost[row], -row))
     gone = set(spare(problem.deficits[rows], problem.start, allowed))
     return [row for place, row in enumerate(rows) if place not in gone]
-
-
-def _gains(deficits: Floats, left: Floats) -> Floats:
-    gains: Floats = np.maximum(left - deficits, 0).sum(axis=1)
-    return gains

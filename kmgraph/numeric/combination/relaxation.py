@@ -5,16 +5,19 @@ A set then leaves a deficit of at least Σ u − Σ h. The gains add up, so the 
 the gap is a fractional knapsack. Subgradient steps move u so as to raise that price.
 """
 
-import math
+from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
 from kmgraph.numeric.arrays import NOISE, Floats, Indices
-from kmgraph.numeric.combination.effort import Effort
+from kmgraph.numeric.combination.effort import Effort, ExhaustedError
 
-_PATIENCE = 4
-_SHORTEST_STEP = 0.02
+_PATIENCE = 10
+_SHORTEST_STEP = 0.005
+_OVERSHOOT = 1.05
+_FLAT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +65,21 @@ class Relaxation:
         gained = np.interp(price * (1 + NOISE) + self.paid[first], self.paid, self.gained)
         return self.total - float(gained - self.gained[first])
 
+    def slope(self, deficits: Floats, allowed: float) -> Floats:
+        """Return a subgradient: 1 less how often the knapsack's meshes pass each threshold."""
+        needed = self.total - allowed
+        taken = self.order[: self.gained.searchsorted(needed)]
+        shares = np.minimum((needed - self.gained[: len(taken)]) / self.gains[taken], 1)
+        slope: Floats = 1 - shares @ (deficits[taken] < self.thresholds)
+        return slope
+
     def _price(self, needed: Floats | np.float64) -> Floats:
         return np.asarray(np.interp(needed, self.gained, self.paid, right=np.inf) * (1 - NOISE))
 
 
 def tightened(
     deficits: Floats,
-    thresholds: Floats,
+    starts: Floats,
     ceiling: Floats,
     prices: Floats,
     *,
@@ -77,30 +88,28 @@ def tightened(
     steps: int,
     effort: Effort,
 ) -> Relaxation:
-    """Return the best relaxation of up to `steps` tries, or the first with a price over `limit`."""
-    effort.spend(deficits.size)
-    best = now = Relaxation.at(thresholds, deficits, prices)
-    highest = price = now.price(allowed)
-    length, stalled, direction = 1.0, 0, np.zeros(len(thresholds))
-    for _ in range(steps):
-        if highest > limit or length < _SHORTEST_STEP:
-            break
-        effort.spend(deficits.size)
-        needed = now.total - allowed
-        taken = now.order[: max(int(now.gained.searchsorted(needed)), 1)]
-        shares = np.clip((needed - now.gained[: len(taken)]) / now.gains[taken], 0, 1)
-        slope = 1 - shares @ (deficits[taken] < now.thresholds)
-        direction = slope + direction / 2
-        direction[np.where(direction > 0, now.thresholds >= ceiling, now.thresholds <= 0)] = 0
-        if not (norm := float(direction @ direction)):
-            break
-        gap = allowed - now.deficit(1.05 * limit)
-        if not 0 < gap < math.inf:
-            break
-        moved = now.thresholds + direction * (length * gap / norm)
-        now = Relaxation.at(np.clip(moved, 0, ceiling), deficits, prices)
-        if (price := now.price(allowed)) > highest:
-            best, highest, stalled = now, price, 0
-        elif (stalled := stalled + 1) == _PATIENCE:
-            length, stalled = length / 2, 0
+    """Return the best relaxation that so many steps reach from the best row of `starts`.
+
+    It ends early at a price above `limit`.
+    """
+    effort.spend(len(starts) * deficits.size)
+    tries = (Relaxation.at(np.minimum(start, ceiling), deficits, prices) for start in starts)
+    highest, best = max(((one.price(allowed), one) for one in tries), key=itemgetter(0))
+    now, length, stalled, direction = best, 1.0, 0, np.zeros(len(ceiling))
+    with suppress(ExhaustedError):
+        for _ in range(steps):
+            if highest > limit or length < _SHORTEST_STEP:
+                break
+            effort.spend(deficits.size)
+            direction = now.slope(deficits, allowed) + direction / 2
+            direction[np.where(direction > 0, now.thresholds >= ceiling, now.thresholds <= 0)] = 0
+            norm, gap = float(direction @ direction), allowed - now.deficit(_OVERSHOOT * limit)
+            if norm < _FLAT or gap <= 0:
+                break
+            moved = now.thresholds + direction * (length * gap / norm)
+            now = Relaxation.at(np.minimum(np.maximum(moved, 0), ceiling), deficits, prices)
+            if (price := now.price(allowed)) > highest:
+                best, highest, stalled = now, price, 0
+            elif (stalled := stalled + 1) == _PATIENCE:
+                length, stalled = length / 2, 0
     return best

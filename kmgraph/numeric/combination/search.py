@@ -12,14 +12,32 @@ from kmgraph.numeric.combination.effort import Effort, ExhaustedError
 from kmgraph.numeric.combination.problem import Criterion, Limits, Problem
 from kmgraph.numeric.combination.relaxation import Relaxation, tightened
 
-_ROOT_STEPS, _STEPS, _STEPS_FOR_THREE = 150, 12, 0
+_ROOT_STEPS, _STEPS = 400, 12
+"""The subgradient steps at the root, and at a node that starts from its parent's thresholds."""
 
 
 class _Node(NamedTuple):
-    """The sets that have all of `rows`, and otherwise only `candidates`."""
+    """The sets that have all of `rows`, and otherwise only `candidates`.
+
+    Each row of `thresholds` is a start for the relaxation.
+    """
 
     rows: list[int]
     candidates: Indices
+    thresholds: Floats
+
+
+class _Plan(NamedTuple):
+    """The candidates in `order`, of whose `firsts` every better set has one.
+
+    `ranks` are their places in the relaxation's own order, unless this order is another.
+    """
+
+    order: Indices
+    firsts: int
+    ranks: Indices | None
+    relaxed: Relaxation
+    scarce: Criterion
     thresholds: Floats
 
 
@@ -50,10 +68,9 @@ class Search:
 
     def run(self) -> bool:
         """Search, and return whether `best` is proved to be the best."""
-        problem = self._problem
-        self.offer([])
-        root = _Node([], np.arange(len(problem.cost)), problem.start)
-        stack = [iter([root])]
+        if self._value > self._enough:
+            self.offer([])
+        stack = [self._root()]
         try:
             while stack and self._value > self._enough:
                 if (node := next(stack[-1], None)) is None:
@@ -65,6 +82,12 @@ class Search:
             return False
         self.floor = self._value
         return True
+
+    def _root(self) -> Iterator[_Node]:
+        # The ideal thresholds lie between the best and the second best deficit of the best set.
+        start = self._problem.start
+        best, second = np.sort([*self._problem.deficits[self.best], start, start], axis=0)[:2]
+        yield _Node([], np.arange(len(self._problem.cost)), np.array([(best + second) / 2, second]))
 
     def _keep(self, rows: list[int]) -> None:
         problem, criterion = self._problem, self._criterion
@@ -95,58 +118,61 @@ class Search:
             return
 
         # A deficit that alone breaks the limit may as well be endless, which tightens the bounds.
-        urgent = left > room.deficit
-        if urgent.any():
+        if (left > room.deficit).any():
             deficits = np.where(deficits > room.deficit, np.inf, deficits)
-        columns = np.flatnonzero(self._problem.left(node.rows) > 0)
-        ceiling = np.where(urgent, np.inf, left)
-        thresholds = np.minimum(node.thresholds[columns], ceiling)
-        steps = _STEPS_FOR_THREE if places == 3 else _STEPS if node.rows else _ROOT_STEPS
-        hopeful = np.ones(len(candidates), np.bool_)
+        if (plan := self._plan(node, deficits, left, cost, places)) is None:
+            return
+        candidates = candidates[plan.order]
+        if places == 3:
+            deficits = np.minimum(deficits[plan.order], left)
+            self._finish(node.rows, candidates, deficits, left, plan.firsts)
+            return
+        del deficits
+        for first in range(plan.firsts):
+            if plan.ranks is not None:
+                room, rank = self._room(node.rows), plan.ranks[first]
+                limit = room.cost if plan.scarce == "cost" else min(places, room.size)
+                if plan.relaxed.price_from(room.deficit)[rank] > limit:
+                    return
+                if not node.rows:
+                    self._raise_floor(plan.relaxed, plan.scarce, limit, rank)
+            rows = [*node.rows, int(candidates[first])]
+            yield _Node(rows, candidates[first + 1 :], plan.thresholds)
+
+    def _plan(
+        self, node: _Node, deficits: Floats, left: Floats, cost: Floats, places: float
+    ) -> _Plan | None:
+        """Return the narrowest way to split a node, or None if its bounds rule it out."""
+        room, columns = self._room(node.rows), np.flatnonzero(self._problem.left(node.rows) > 0)
+        urgent, hopeful = left > room.deficit, np.ones(len(cost), np.bool_)
         for scarce, prices, limit in self._scarce(cost, room, places):
             relaxed = tightened(
                 deficits,
-                thresholds,
-                ceiling,
+                node.thresholds[:, columns],
+                np.where(urgent, np.inf, left),
                 prices,
                 allowed=room.deficit,
                 limit=limit,
-                steps=steps,
+                steps=0 if places == 3 else _STEPS if node.rows else _ROOT_STEPS,
                 effort=self._effort,
             )
             if not node.rows:
                 self._raise_floor(relaxed, scarce, limit, 0)
             if relaxed.price(room.deficit) > limit:
-                return
+                return None
             hopeful &= relaxed.price_with(room.deficit) <= limit
 
-        order = relaxed.order[hopeful[relaxed.order]]
-        firsts = int((relaxed.price_from(room.deficit) <= limit)[hopeful[relaxed.order]].sum())
+        thresholds = np.zeros((1, len(self._problem.start)))
+        thresholds[0, columns] = relaxed.thresholds
+        ranks = np.flatnonzero(hopeful[relaxed.order])
+        order = relaxed.order[ranks]
+        firsts = int((relaxed.price_from(room.deficit)[ranks] <= limit).sum())
+        # Every set needs a mesh that mends each urgent column, and few meshes may do so.
         menders = np.isfinite(deficits[:, urgent][order])
-        by_menders = urgent.any() and menders.sum(axis=0).min() < firsts
-        if by_menders:
-            mends = menders[:, menders.sum(axis=0).argmin()]
-            order, firsts = np.append(order[mends], order[~mends]), int(mends.sum())
-        if places == 3 and triples.worth_compiling(firsts, len(order), len(left), self._effort):
-            self._finish(
-                node.rows, candidates[order], np.minimum(deficits[order], left), left, firsts
-            )
-            return
-
-        del deficits, menders
-        passed_on = np.zeros(len(node.thresholds))
-        passed_on[columns] = relaxed.thresholds
-        place = relaxed.order.argsort()
-        for first in range(firsts):
-            if not by_menders:
-                room = self._room(node.rows)
-                limit = room.cost if scarce == "cost" else min(limit, room.size)
-                if relaxed.price_from(room.deficit)[place[order[first]]] > limit:
-                    return
-                if not node.rows:
-                    self._raise_floor(relaxed, scarce, limit, place[order[first]])
-            rows = [*node.rows, int(candidates[order[first]])]
-            yield _Node(rows, candidates[order[first + 1 :]], passed_on)
+        if urgent.any() and (counts := menders.sum(axis=0)).min() < firsts:
+            order = order[np.argsort(~menders[:, counts.argmin()], kind="stable")]
+            return _Plan(order, int(counts.min()), None, relaxed, scarce, thresholds)
+        return _Plan(order, firsts, ranks, relaxed, scarce, thresholds)
 
     def _candidates(self, node: _Node) -> tuple[Indices, Floats, Floats]:
         """Return the affordable meshes that help, their deficits, and the deficits left."""
@@ -173,7 +199,7 @@ class Search:
     ) -> Iterator[tuple[Criterion, Floats, float]]:
         """Yield each limit that binds, with every mesh's price. The last one orders the search."""
         money_binds = math.isfinite(room.cost) and cost.sum() > room.cost
-        if not money_binds or places == min(room.size, 3) or room.size == places < len(cost):
+        if not money_binds or room.size == places < len(cost):
             yield "size", np.ones(len(cost)), places
         if money_binds:
             yield "cost", cost, room.cost

@@ -42,11 +42,6 @@ class Table(NamedTuple):
     musts: int
 
 
-def worth_compiling(firsts: int, meshes: int, columns: int, effort: Effort) -> bool:
-    """Return whether the work ahead or behind repays loading numba."""
-    return max(firsts * meshes * meshes * columns / 6, effort.work) > COMPILED_CELLS
-
-
 def find(
     table: Table, firsts: int | None, room: Callable[[], Limits], by_cost: bool, effort: Effort
 ) -> Iterator[Indices]:
@@ -55,19 +50,15 @@ def find(
     They are pairs if `firsts` is None. Otherwise they are pairs or triples, with a row among the
     first `firsts`. Better means cheaper if `by_cost`, and else a smaller deficit.
     """
-    if firsts is not None:
-        yield from _compiled(table, firsts, room, by_cost, effort)
+    if firsts is None:
+        # A free row that helps nowhere turns each pair into a triple.
+        deficits, cost = np.vstack((table.left, table.deficits)), np.append(0.0, table.cost)
+        for found in find(table._replace(deficits=deficits, cost=cost), 1, room, by_cost, effort):
+            yield found[1:] - 1
         return
-    order, partners = _pairs_in_reach(table, room().deficit)
-    if int(partners.sum()) * len(table.left) <= COMPILED_CELLS:
-        yield from _pairs(table, order, partners, room, by_cost, effort)
-        return
-    # A free row that helps nowhere turns each pair into a triple.
-    padded = table._replace(
-        deficits=np.vstack((table.left, table.deficits)), cost=np.append(0.0, table.cost)
-    )
-    for found in _compiled(padded, 1, room, by_cost, effort):
-        yield found[1:] - 1
+    meshes, width = table.deficits.shape
+    large = max(firsts * meshes * meshes * width / 6, effort.work) > COMPILED_CELLS
+    yield from (_compiled if large else _vectorised)(table, firsts, room, by_cost, effort)
 
 
 def _medians(values: NDArray[Any]) -> NDArray[Any]:
@@ -76,36 +67,66 @@ def _medians(values: NDArray[Any]) -> NDArray[Any]:
     return middle
 
 
-def _pairs_in_reach(table: Table, allowed: float) -> tuple[Indices, Indices]:
-    """Return an order of the rows, and with how many of its first rows each may make a pair."""
-    thresholds = _medians(table.deficits)
-    totals = np.minimum(table.deficits, thresholds).sum(axis=1)
-    order = totals.argsort(kind="stable")
-    totals = totals[order]
-    most = (allowed + thresholds.sum()) * (1 + NOISE)
-    return order, np.minimum(totals.searchsorted(most - totals, "right"), np.arange(len(order)))
-
-
-def _pairs(
-    table: Table,
-    order: Indices,
-    partners: Indices,
-    room: Callable[[], Limits],
-    by_cost: bool,
-    effort: Effort,
+def _vectorised(
+    table: Table, firsts: int, room: Callable[[], Limits], by_cost: bool, effort: Effort
 ) -> Iterator[Indices]:
-    starts = arrays.offsets(partners)
-    size = _BLOCK_CELLS // len(table.left) + 1
-    for start in range(0, starts[-1], size):
-        effort.spend(2 * _BLOCK_CELLS)
-        pair = np.arange(start, min(start + size, starts[-1]))
-        later = starts.searchsorted(pair, "right") - 1
-        one, other = order[later], order[pair - starts[later]]
-        totals = np.minimum(table.deficits[one], table.deficits[other]).sum(axis=1)
-        cost, limits = table.cost[one] + table.cost[other], room()
-        if (within := (totals <= limits.deficit) & (cost <= limits.cost)).any():
-            best = np.where(within, cost if by_cost else totals, np.inf).argmin()
-            yield np.array([one[best], other[best]])
+    deficits, cost = table.deficits, table.cost
+    medians = _medians(deficits)
+    size, many = _BLOCK_CELLS // deficits.size + 1, _BLOCK_CELLS // len(medians) + 1
+    for start in range(0, min(firsts, len(deficits) - 1), size):
+        effort.spend(size * deficits.size)
+        rows = min(size, firsts - start)
+        pairs = _Pairs.in_reach(deficits[start:], rows, medians, room().deficit)
+        for done in range(0, pairs.starts[-1], many):
+            effort.spend(_BLOCK_CELLS)
+            limits = room()
+            a, b, c = pairs.triples(done, done + many, limits.deficit) + start
+            least = np.minimum(deficits.take(a, axis=0), deficits.take(b, axis=0))
+            totals = np.minimum(least, deficits.take(c, axis=0), out=least).sum(axis=1)
+            price = cost[a] + cost[b] + cost[c] * (b != c)
+            if (within := (totals <= limits.deficit) & (price <= limits.cost)).any():
+                best = np.where(within, price if by_cost else totals, np.inf).argmin()
+                yield np.unique([a[best], b[best], c[best]])
+
+
+class _Pairs(NamedTuple):
+    """Pairs of rows a < b that may be part of a triple, by the two bounds that `loops` states.
+
+    The pairs of one a come best first. Pair i may be completed by the b of each of the first
+    `starts[i + 1] - starts[i]` of them. `paired` is a pair's deficit, and `alone` that of its a.
+    """
+
+    a: Indices
+    b: Indices
+    paired: Floats
+    alone: Floats
+    starts: Indices
+
+    @classmethod
+    def in_reach(cls, deficits: Floats, firsts: int, medians: Floats, allowed: float) -> "_Pairs":
+        thresholds = np.minimum(deficits[:firsts], medians)
+        capped = np.minimum(thresholds[:, :, None], np.ascontiguousarray(deficits.T)).sum(axis=1)
+        capped[np.tri(*capped.shape, dtype=np.bool_)] = np.inf
+        most = (allowed + thresholds.sum(axis=1)) * (1 + NOISE)
+        a, b = np.nonzero(capped <= (most - capped.min(axis=1))[:, None])
+        # Complex numbers sort by their real part and then by their imaginary part.
+        keys = a + 1j * capped[a, b]
+        order = keys.argsort(kind="stable")
+        keys, b = keys[order], b[order]
+        reach = keys.searchsorted(a + 1j * (most[a] - keys.imag), "right")
+        partners = np.minimum(reach, np.arange(1, len(a) + 1)) - a.searchsorted(a)
+        paired = np.minimum(deficits.take(a, axis=0), deficits.take(b, axis=0)).sum(axis=1)
+        return cls(a, b, paired, deficits[:firsts].sum(axis=1)[a], arrays.offsets(partners))
+
+    def triples(self, start: int, stop: int, allowed: float) -> Indices:
+        """Return the rows a, b and c of those triples from start:stop that are worth adding up."""
+        counts = np.diff(np.minimum(np.maximum(self.starts, start), stop))
+        one = np.repeat(np.arange(len(counts)), counts)
+        other = (self.a.searchsorted(self.a) - self.starts[:-1])[one]
+        other += np.arange(start, start + len(one))
+        kept = self.paired[one] + self.paired[other] <= (allowed + self.alone[one]) * (1 + NOISE)
+        one, other = one[kept], other[kept]
+        return np.array([self.a[one], self.b[one], self.b[other]])
 
 
 def _compiled(

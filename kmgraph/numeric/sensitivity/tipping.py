@@ -153,6 +153,6 @@ def _tip(first: _Scaled, second: _Scaled, winner: int, level: Indices) -> tuple[
     up, down = np.fmax.reduce(rising, axis=1, initial=0), np.fmin.reduce(falling, axis=1, initial=0)
     up[up < 1 / LARGEST_FACTOR] = 0
     down[down > 1 / (1 / LARGEST_FACTOR - 1)] = 0
-    inverse: Floats = np.where(up >= -down, up, down)
+    inverse = np.asarray(np.where(up >= -down, up, down), np.float64)
     change = np.divide(1, inverse, out=np.zeros_like(inverse), where=inverse != 0)
     return change, winners(first.at(change[:, None]), lambda rows: second.at(change[:, None])[rows])
