@@ -138,7 +138,7 @@ def test_leaving_out_hopeless_meshes_changes_no_share(monkeypatch, rank_by):
     assert shake(contest, rounds=2000, spread=0.2) == pytest.approx(whole, abs=0.04)
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", [*range(36), 153])
 def test_the_unknowns_agree_with_trying_the_answers(seed):
     entries, target = case(seed)
     base, random = table(entries), np.random.default_rng(seed)

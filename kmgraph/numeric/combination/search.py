@@ -125,7 +125,7 @@ class Search:
         candidates = candidates[plan.order]
         if places == 3:
             deficits = np.minimum(deficits[plan.order], left)
-            self._finish(node.rows, candidates, deficits, left, plan.firsts)
+            self._finish(node.rows, candidates, deficits, left, plan)
             return
         del deficits
         for first in range(plan.firsts):
@@ -219,11 +219,12 @@ class Search:
         candidates: Indices,
         deficits: Floats,
         left: Floats,
-        firsts: int | None,
+        plan: _Plan | None,
     ) -> None:
-        """Try every way to add two meshes, or three of which one is among the `firsts`."""
+        """Try every way to add two meshes, or three by a `plan`."""
         musts = int((self._problem.left(rows)[: self._problem.musts] > 0).sum())
-        table = triples.Table(deficits, left, self._problem.cost[candidates], musts)
+        firsts, thresholds = (plan.firsts, plan.relaxed.thresholds) if plan else (None, left)
+        table = triples.Table(deficits, left, self._problem.cost[candidates], musts, thresholds)
         by_cost = self._criterion == "cost"
         for found in triples.find(table, firsts, lambda: self._room(rows), by_cost, self._effort):
             self.offer([*rows, *candidates[found].tolist()])

@@ -34,12 +34,16 @@ _MEDIAN_ROWS = 255
 
 
 class Table(NamedTuple):
-    """Meshes × open columns, of which the first `musts` are must-haves. No row exceeds `left`."""
+    """Meshes × open columns, of which the first `musts` are must-haves. No row exceeds `left`.
+
+    `thresholds` are those that bounded the table as a whole.
+    """
 
     deficits: Floats
     left: Floats
     cost: Floats
     musts: int
+    thresholds: Floats
 
 
 def find(
@@ -71,62 +75,48 @@ def _vectorised(
     table: Table, firsts: int, room: Callable[[], Limits], by_cost: bool, effort: Effort
 ) -> Iterator[Indices]:
     deficits, cost = table.deficits, table.cost
-    medians = _medians(deficits)
-    size, many = _BLOCK_CELLS // deficits.size + 1, _BLOCK_CELLS // len(medians) + 1
+    caps = np.array([_medians(deficits), table.thresholds])
+    size, many = _BLOCK_CELLS // deficits.size + 1, _BLOCK_CELLS // 4 // len(table.left) + 1
     for start in range(0, min(firsts, len(deficits) - 1), size):
-        effort.spend(size * deficits.size)
+        effort.spend(2 * size * deficits.size)
         rows = min(size, firsts - start)
-        pairs = _Pairs.in_reach(deficits[start:], rows, medians, room().deficit)
-        for done in range(0, pairs.starts[-1], many):
+        first, second, partners = _in_reach(deficits[start:], rows, caps, room().deficit)
+        starts, best_partner = arrays.offsets(partners), first.searchsorted(first)
+        for done in range(0, starts[-1], many):
             effort.spend(_BLOCK_CELLS)
-            limits = room()
-            a, b, c = pairs.triples(done, done + many, limits.deficit) + start
+            triple = np.arange(done, min(done + many, starts[-1]))
+            pair = starts.searchsorted(triple, "right") - 1
+            other = best_partner[pair] + triple - starts[pair]
+            a, b, c = start + first[pair], start + second[pair], start + second[other]
             least = np.minimum(deficits.take(a, axis=0), deficits.take(b, axis=0))
             totals = np.minimum(least, deficits.take(c, axis=0), out=least).sum(axis=1)
-            price = cost[a] + cost[b] + cost[c] * (b != c)
+            price, limits = cost[a] + cost[b] + cost[c] * (b != c), room()
             if (within := (totals <= limits.deficit) & (price <= limits.cost)).any():
                 best = np.where(within, price if by_cost else totals, np.inf).argmin()
                 yield np.unique([a[best], b[best], c[best]])
 
 
-class _Pairs(NamedTuple):
-    """Pairs of rows a < b that may be part of a triple, by the two bounds that `loops` states.
+def _in_reach(
+    deficits: Floats, firsts: int, caps: Floats, allowed: float
+) -> tuple[Indices, Indices, Indices]:
+    """Return the pairs of rows a < b, with a below `firsts`, that may be part of a triple.
 
-    The pairs of one a come best first. Pair i may be completed by the b of each of the first
-    `starts[i + 1] - starts[i]` of them. `paired` is a pair's deficit, and `alone` that of its a.
+    Each row of `caps` gives a bound of the kind that `loops` states. The pairs of one a come best
+    first, each with the number of them, from the best on, whose b may complete it.
     """
-
-    a: Indices
-    b: Indices
-    paired: Floats
-    alone: Floats
-    starts: Indices
-
-    @classmethod
-    def in_reach(cls, deficits: Floats, firsts: int, medians: Floats, allowed: float) -> "_Pairs":
-        thresholds = np.minimum(deficits[:firsts], medians)
-        capped = np.minimum(thresholds[:, :, None], np.ascontiguousarray(deficits.T)).sum(axis=1)
-        capped[np.tri(*capped.shape, dtype=np.bool_)] = np.inf
-        most = (allowed + thresholds.sum(axis=1)) * (1 + NOISE)
-        a, b = np.nonzero(capped <= (most - capped.min(axis=1))[:, None])
-        # Complex numbers sort by their real part and then by their imaginary part.
-        keys = a + 1j * capped[a, b]
-        order = keys.argsort(kind="stable")
-        keys, b = keys[order], b[order]
-        reach = keys.searchsorted(a + 1j * (most[a] - keys.imag), "right")
-        partners = np.minimum(reach, np.arange(1, len(a) + 1)) - a.searchsorted(a)
-        paired = np.minimum(deficits.take(a, axis=0), deficits.take(b, axis=0)).sum(axis=1)
-        return cls(a, b, paired, deficits[:firsts].sum(axis=1)[a], arrays.offsets(partners))
-
-    def triples(self, start: int, stop: int, allowed: float) -> Indices:
-        """Return the rows a, b and c of those triples from start:stop that are worth adding up."""
-        counts = np.diff(np.minimum(np.maximum(self.starts, start), stop))
-        one = np.repeat(np.arange(len(counts)), counts)
-        other = (self.a.searchsorted(self.a) - self.starts[:-1])[one]
-        other += np.arange(start, start + len(one))
-        kept = self.paired[one] + self.paired[other] <= (allowed + self.alone[one]) * (1 + NOISE)
-        one, other = one[kept], other[kept]
-        return np.array([self.a[one], self.b[one], self.b[other]])
+    thresholds = np.minimum(deficits[:firsts], caps[:, None])
+    capped = np.minimum(thresholds[..., None], np.ascontiguousarray(deficits.T)).sum(axis=2)
+    capped[:, np.tri(firsts, len(deficits), dtype=np.bool_)] = np.inf
+    most = (allowed + thresholds.sum(axis=2)) * (1 + NOISE)
+    passes = capped <= (most - capped.min(axis=2))[..., None]
+    a, b = np.nonzero(passes.all(axis=0))
+    tightest = passes.sum(axis=2).argmin(axis=0)[a]
+    # Complex numbers sort by their real part and then by their imaginary part.
+    keys = a + 1j * capped[tightest, a, b]
+    order = keys.argsort(kind="stable")
+    keys = keys[order]
+    reach = keys.searchsorted(a + 1j * (most[tightest, a] - keys.imag), "right")
+    return a, b[order], np.minimum(reach, np.arange(1, len(a) + 1)) - a.searchsorted(a)
 
 
 def _compiled(

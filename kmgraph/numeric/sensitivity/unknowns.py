@@ -69,20 +69,19 @@ def unknown_ranges(contest: Contest, unassessed: Occurrences, *, top: int | None
     mesh, asked = _open_pairs(contest, known, unassessed)
     future = _Future(contest, known)
 
-    def total(values: Floats | Flags) -> Floats:
-        return np.bincount(mesh, values, len(everyone)).astype(np.float64)
-
     wanted, levels = (
         (contest.weights * contest.wanted)[asked],
         (contest.weights * contest.levels)[asked],
     )
     musts = contest.musts[asked]
-    best = future.standing(everyone, total(wanted), total(wanted), total(levels), total(musts))
+    best = future.together(mesh, wanted, wanted, levels, musts)
     alone = future.standing(mesh, wanted, wanted, levels, musts)
     winner, own = contest.winner, mesh == contest.winner
     now = _Standing(everyone, contest.failed, contest.first, contest.second)
     rivals = everyone != winner
-    challengers = rivals & best.beats(future.worst(asked[own]))
+    worst = future.worst(mesh, asked)
+    safest = worst.best(everyone >= 0)
+    challengers = rivals & (best.beats(worst.of(safest)) | (everyone == safest))
 
     decisive = alone.beats(now.of(winner)) & ~own
     if own.any() and rivals.any():
@@ -169,15 +168,25 @@ class _Future:
         """Return the winner's standing if it has, in turn, each of these functions perfectly."""
         return self.standing(np.full(len(asked), self._contest.winner), *self._perfect(asked))
 
-    def worst(self, asked: Indices) -> _Standing:
-        """Return the winner's lowest standing. Far exceeding a low level lowers its fit."""
-        contest = self._contest
-        asked = asked[~contest.musts[asked]] if contest.rank_by == "fit" else asked[:0]
-        # The lowest fit comes from exceeding the lowest levels, up to some level.
-        terms = self._perfect(asked[contest.levels[asked].argsort(kind="stable")])
-        sums = (np.append(0.0, np.cumsum(values)) for values in terms)
-        standings = self.standing(np.full(len(asked) + 1, contest.winner), *sums)
-        return standings.of(int(standings.first.argmin()))
+    def together(self, mesh: Indices, *terms: Floats | Flags) -> _Standing:
+        """Return every mesh's standing with all of its answers, given as for `standing`."""
+        count = len(self._below)
+        sums = (np.bincount(mesh, values, count).astype(np.float64) for values in terms)
+        return self.standing(np.arange(count), *sums)
+
+    def worst(self, mesh: Indices, asked: Indices) -> _Standing:
+        """Return every mesh's lowest standing. Far exceeding a low level lowers its fit."""
+        shared, own, covered, musts = self._perfect(asked)
+        harmful = ~musts & (self._contest.rank_by == "fit")
+        # An answer harms if its own fit is below the mesh's, which falls with each one taken.
+        fit = self._contest.scores.fit
+        while True:
+            harmful &= 2 * shared < fit[mesh] * own
+            terms = (values[harmful] for values in (shared, own, covered, musts))
+            standing = self.together(mesh[harmful], *terms)
+            fit = standing.first
+            if (2 * shared < fit[mesh] * own)[harmful].all():
+                return standing
 
     def _perfect(self, asked: Indices) -> tuple[Floats, Floats, Floats, Flags]:
         contest = self._contest
