@@ -9,7 +9,7 @@ import sys
 
 from benchmarks.timing import Comparison, DisagreementError, table
 
-JOBS = ("similarity", "classes", "selection")
+JOBS = ("similarity", "classes", "selection", "combination", "importing", "sparql", "commands")
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, Literal
 
 import pyoxigraph as ox
@@ -54,12 +53,6 @@ class Setting:
     base_iri: str
     services: tuple[str, ...] = ()
     measures: Mapping[str, Measure] = field(default_factory=dict)
-
-
-@lru_cache(maxsize=2)
-def store_at(path: str | None) -> Store:
-    """Return a published store, which stays open for the next query."""
-    return Store.read_only(path) if path else Store()
 
 
 def answer(

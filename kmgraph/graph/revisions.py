@@ -67,6 +67,11 @@ class Revision:
             replace_file(self.cache / name, content)
 
 
+def size_of(store: Path) -> int:
+    """Return the bytes that a store takes on disk."""
+    return sum(file.stat().st_size for file in store.iterdir())
+
+
 def number_of(revision: str) -> int:
     """Return a revision's place in the series, from its name."""
     return int(revision.partition("-")[0])

@@ -23,6 +23,8 @@ class Stage:
     def __init__(self, directory: Path, parent: Revision | None) -> None:
         self._directory = directory
         self.path = revisions.branch(directory, parent)
+        self._inherited = revisions.size_of(parent.path) if parent else 0
+        self._loaded = 0
         self._stores: list[Store] = []
         self._loader = ThreadPoolExecutor(1)
         self._loading: Future[None] | None = None
@@ -31,6 +33,7 @@ class Stage:
     def add(self, nquads: bytes) -> None:
         """Add quads. They are in the store by the time that `store` returns it."""
         self._waiting += nquads
+        self._loaded += len(nquads)
         if len(self._waiting) >= _CHUNK_BYTES:
             self._load()
 
@@ -47,6 +50,9 @@ class Stage:
     def publish(self, prefix: str, prepare: Callable[[Revision], None]) -> None:
         """Make this the current revision, after `prepare` has filled its cache."""
         self.store().flush()
+        if self._loaded > max(_BULK_BYTES, self._inherited):
+            # Or else reads search overlapping files, until some small write has to wait for this.
+            self.store().optimize()
         self.close()
         revision = Revision(self._directory, self.path.name)
         prepare(revision)

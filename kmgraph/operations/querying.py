@@ -152,4 +152,4 @@ def _job(
     revision = snapshot.revision
     where = (str(revision.directory), revision.name) if revision else None
     dataset = Dataset(tuple(default), tuple(named))
-    return Job(sparql, dataset, snapshot.iris.prefix, where, bounds.services)
+    return Job(sparql, dataset, snapshot.iris.prefix, where, bounds.services, bounds.memory)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from kmgraph.graph import querying, updating
 from kmgraph.graph.querying import Dataset, Form, Setting
+from kmgraph.graph.reading_copy import store_for
 
 Result = TypeVar("Result")
 
@@ -21,11 +22,14 @@ class Job:
     prefix: str
     where: tuple[str, str] | None
     services: tuple[str, ...]
+    memory: int
 
     def answer(self, path: str | None, formats: Mapping[Form, str | None]) -> tuple[Form, bytes]:
         """Answer the query from the store at `path`."""
-        store = querying.store_at(path)
-        return self._run(lambda s: querying.answer(store, self.sparql, self.dataset, s, formats))
+        with store_for(path, self.sparql, self.memory) as store:
+            return self._run(
+                lambda s: querying.answer(store, self.sparql, self.dataset, s, formats)
+            )
 
     def update(self, path: str, lent: bytes) -> set[str]:
         """Carry out the update on the store at `path`."""

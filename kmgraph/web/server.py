@@ -1,14 +1,17 @@
 """Run the application on a production WSGI server."""
 
 import socket
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
-from kmgraph.errors import InputError
+from kmgraph.errors import InputError, KmgraphError
 from kmgraph.knowledge_base import KnowledgeBase
+from kmgraph.operations.clustering import quick_classes
 from kmgraph.web.app import create_app
 from kmgraph.web.settings import Settings, is_loopback
 
@@ -49,6 +52,13 @@ def serve(
         max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
         clear_untrusted_proxy_headers=False,
     )
+    threading.Thread(target=_warm_up, args=[base], daemon=True).start()
     name = f"[{host}]" if ":" in host else host
     ready(f"http://{name}:{listener.getsockname()[1]}/")
     server.run()
+
+
+def _warm_up(base: KnowledgeBase) -> None:
+    """Read the arrays and find the classes before the first visitor needs them."""
+    with suppress(KmgraphError):
+        quick_classes(base.snapshot())

@@ -18,7 +18,7 @@ ANSWERS = {
     "03-best-at-a-function": (5, ["W15", "0.9444"]),
     "04-lacking-a-function": (6, [f"{ID}mesh/Factory+1"]),
     "05-modules": (6, ["Production management", "0.946"]),
-    "06-rare-strengths": (5, [f"{ID}function/monthly+statistics", "monthly statistics", "2"]),
+    "06-rare-strengths": (23, [f"{ID}function/voucher+delete", "voucher delete", "1"]),
     "07-messages": (
         4,
         ["Factory 1", "Production management", "Financial management", "material costs"],

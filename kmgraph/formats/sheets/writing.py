@@ -110,10 +110,17 @@ def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
     columns: list[Sequence[Value]] = [
         [path[level] if level < len(path) else "" for path in paths] for level in range(depth)
     ]
+    # Beside a 0 a blank means not assessed. A row of nothing but blanks could be a heading.
+    rows = list(zip(*(product.scores for product in scorecard.products), strict=True))
+    has_zero = any(score is None or score.perfection == 0 for row in rows for score in row)
+    unknown = [
+        None if has_zero and any(score != Score(None) for score in row) else _NOT_ASSESSED
+        for row in rows
+    ]
     for product in scorecard.products:
         name = tidy(product.name)
         header.append(f"'{name}" if heading(name) else marked(name))
-        columns.append([_score_value(score) for score in product.scores])
+        columns.append(list(map(_score_value, product.scores, unknown)))
     inputs: dict[int, Input] = {}
     for target in scorecard.targets:
         suffix = f": {tidy(target.name)}" if len(scorecard.targets) > 1 else ""
@@ -129,12 +136,12 @@ def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
     return Page(title, [header, *zip(*columns, strict=True)], min(depth, 3), inputs)
 
 
-def _score_value(score: Score | None) -> Value:
+def _score_value(score: Score | None, unknown: str | None) -> Value:
     if score is None:
         return 0
     if score.word and _reads_back(score.word, score.perfection):
         return score.word
-    return _NOT_ASSESSED if score.perfection is None else score.perfection
+    return unknown if score.perfection is None else score.perfection
 
 
 @cache
