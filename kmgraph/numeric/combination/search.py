@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kmgraph.numeric.arrays import Floats, Indices
+from kmgraph.numeric.arrays import NOISE, Floats, Indices
 from kmgraph.numeric.combination import heuristics, triples
 from kmgraph.numeric.combination.effort import Effort, ExhaustedError
 from kmgraph.numeric.combination.problem import Criterion, Limits, Problem
@@ -108,10 +108,15 @@ class Search:
         room, cost = self._room(node.rows), self._problem.cost[candidates]
         if not len(candidates) or deficits.min(axis=0).sum() > room.deficit:
             return
-        self._offer_singles(node.rows, candidates, deficits.sum(axis=1))
+        totals = deficits.sum(axis=1)
+        self._offer_singles(node.rows, candidates, totals)
         room = self._room(node.rows)
         places = min(room.size, int(np.sort(cost).cumsum().searchsorted(room.cost, "right")))
         if places < 2 or room.deficit < 0:
+            return
+        # Meshes gain no more together than the sum of what each gains alone.
+        whole = left.sum()
+        if np.sort(whole - totals)[-int(places) :].sum() < whole * (1 - NOISE) - room.deficit:
             return
         if places == 2:
             self._finish(node.rows, candidates, deficits, left, None)
