@@ -14,9 +14,10 @@ from kmgraph.graph.dataset import CLASSES, Entry, Graph, Kind, Store, moved
 from kmgraph.graph.descriptions import is_ours
 from kmgraph.graph.graphs import DEFAULT, graph_named, name_of
 from kmgraph.graph.intake import PARTS, Intake
-from kmgraph.graph.vocabulary import TYPE, Iris
+from kmgraph.graph.vocabulary import TYPE, Iris, term
 from kmgraph.model.catalogue import Catalogue
 
+_LINK = term("km:Link")
 _GROUP_QUADS = 50_000
 
 Group = dict[Graph, list[ox.Quad]]
@@ -68,7 +69,7 @@ class Arrangement:
 
     def _arrange(self, source: str, group: Group, iri_for: Callable[[Kind, str], str]) -> Batch:
         iris, default = self._iris, ox.DefaultGraph()
-        shared = default, iris.functions, iris.other
+        shared = default, iris.functions, iris.other, iris.links
         roots: dict[Any, set[Any]] = {
             graph: {
                 q.subject for q in quads if q.predicate == TYPE and q.object in CLASSES.values()
@@ -106,8 +107,9 @@ class Arrangement:
             if new != quad and (new or quad.graph_name != iris.functions):
                 self._move(quad, new)
             placed += [new] if new else []
+        links = {q.subject for q in aside if (q.predicate, q.object) == (TYPE, _LINK)}
         batch = Batch(source, placed + [quad for quad in aside if is_ours(quad)])
-        batch.set_aside(aside)
+        batch.set_aside(q for q in aside if q.graph_name != iris.links or q.subject not in links)
         return batch
 
     def _move(self, old: ox.Quad, new: ox.Quad | None) -> None:

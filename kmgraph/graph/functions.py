@@ -38,9 +38,9 @@ def function_node(iri: str) -> ox.NamedNode:
 def record_functions(
     store: Store, iris: Iris, catalogue: Catalogue, kept: Iterable[str], released: Iterable[str]
 ) -> None:
-    """Write the records of some functions, and remove those `released` if nothing mentions them."""
+    """Write the records of some functions, and remove those `released` if nothing uses them."""
     graph = iris.functions
-    unused = {iri for iri in released if not _is_mentioned(store, iri)}
+    unused = {iri for iri in released if not _is_used(store, iri)}
     stale = list(reachable(store, map(ox.NamedNode, unused), [graph], named=False))
     new: list[ox.Quad] = []
     for iri in {*kept, *released} - unused:
@@ -98,5 +98,6 @@ def functions_in(store: Store, graph: ox.NamedNode) -> set[str]:
     return {node.value for node in found if isinstance(node, ox.NamedNode)}
 
 
-def _is_mentioned(store: Store, iri: str) -> bool:
-    return any(store.quads_for_pattern(None, None, ox.NamedNode(iri)))
+def _is_used(store: Store, iri: str) -> bool:
+    node = ox.NamedNode(iri)
+    return any(any(store.quads_for_pattern(None, use, node)) for use in USES)

@@ -39,6 +39,11 @@ def has_graph(store: Store, name: str) -> bool:
     return store.contains_named_graph(graph_named(name))
 
 
+def is_empty(store: Store, name: str) -> bool:
+    """Say whether a graph has no triple."""
+    return not any(store.quads_for_pattern(None, None, None, graph_named(name)))
+
+
 def add_triples(store: Store, name: str, quads: Iterable[ox.Quad]) -> None:
     """Add one document's triples to a graph. Its blank nodes become new ones."""
     graph, blanks = graph_named(name), dict[Any, Any]()
@@ -71,11 +76,14 @@ def replace_all(path: str, name: str, backup: Path | bytes, old: Iris, new: Iris
     store = Store(path)
     touched = set(all_names(store))
     store.clear()
-    renamed: dict[Any, Any] = {old.functions: new.functions, old.other: new.other}
-    store.bulk_extend(
-        moved(quad, renamed[quad.graph_name]) if quad.graph_name in renamed else quad
-        for quad in _parsed(name, backup)
-    )
+    theirs, ours = f"{old.prefix}graph/", f"{new.prefix}graph/"
+
+    def renamed(quad: ox.Quad) -> ox.Quad:
+        if theirs == ours or not (graph := name_of(quad.graph_name)).startswith(theirs):
+            return quad
+        return moved(quad, ox.NamedNode(ours + graph.removeprefix(theirs)))
+
+    store.bulk_extend(map(renamed, _parsed(name, backup)))
     store.flush()
     return touched | set(all_names(store))
 

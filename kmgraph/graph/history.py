@@ -1,13 +1,13 @@
 """What each write replaced or deleted, kept outside the dataset that users can reach.
 
-`history/REVISION.zip` holds `index.json`, one N-Quads file for each mesh or target as it was,
+`history/REVISION.zip` holds `index.json`, one N-Quads file for each mesh, target or graph,
 and `shared.nq` with what the base said about their functions and whatever else they mention.
 """
 
 import json
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -16,43 +16,60 @@ import pyoxigraph as ox
 
 from kmgraph.errors import StorageError
 from kmgraph.graph import revisions
-from kmgraph.graph.dataset import Entry, Store, load
+from kmgraph.graph.dataset import Entry, Store, entries, load
 from kmgraph.graph.descriptions import described, reachable, shared_graphs
 from kmgraph.graph.functions import functions_in
+from kmgraph.graph.graphs import graph_named
 from kmgraph.graph.intake import Statement
 from kmgraph.graph.revisions import Revision
 from kmgraph.graph.vocabulary import Iris
 
+_KEYS = "kind", "name", "event", "iri", "graph"
+
 
 @dataclass(frozen=True)
 class Past:
-    """A mesh or target as it was until `revision` replaced or deleted it."""
+    """A mesh, a target or another graph, as it was until `revision` replaced or deleted it."""
 
     revision: int
     time: str
+    kind: Literal["mesh", "target", "graph"]
+    name: str
     event: Literal["replaced", "deleted"]
-    entry: Entry
+    iri: str
+    graph: str
     archive: Path
     member: str
 
 
-def write(revision: Revision, before: Store, iris: Iris, gone: Mapping[Entry, bool]) -> None:
-    """Keep what a revision drops. `gone` says for each whether a new version takes its place."""
-    if not gone:
-        return
+def write(
+    revision: Revision, before: Store, iris: Iris, gone: Mapping[Entry, bool], lost: Sequence[str]
+) -> None:
+    """Keep what a revision drops: the `lost` graphs, and meshes and targets that are `gone`.
+
+    `gone` says for each whether a new version takes its place.
+    """
+    listed = [
+        (entry.kind, entry.name, "replaced" if replaced else "deleted", entry.iri, entry.graph_iri)
+        for entry, replaced in gone.items()
+    ] + [
+        ("graph", name.removeprefix(iris.prefix) or "default", "deleted", name, name)
+        for name in lost
+    ]
 
     def fill(stream: BinaryIO) -> None:
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            listed = [asdict(entry) | {"replaced": replaced} for entry, replaced in gone.items()]
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            archive.writestr("index.json", json.dumps({"time": now, "entries": listed}))
-            for number, entry in enumerate(gone):
-                archive.writestr(f"{number}.nq", _nquads(_graph(before, entry.graph)))
+            index = {"time": now, "entries": [dict(zip(_KEYS, row, strict=True)) for row in listed]}
+            archive.writestr("index.json", json.dumps(index))
+            for number, row in enumerate(listed):
+                archive.writestr(f"{number}.nq", _nquads(_graph(before, graph_named(row[-1]))))
             shared = reachable(before, _mentioned(before, list(gone), iris), shared_graphs(iris))
             archive.writestr("shared.nq", _nquads(shared))
 
-    (folder := revision.directory / "history").mkdir(exist_ok=True)
-    revisions.replace_file(folder / f"{revision.name}.zip", fill)
+    if listed:
+        (folder := revision.directory / "history").mkdir(exist_ok=True)
+        revisions.replace_file(folder / f"{revision.name}.zip", fill)
 
 
 def read(revision: Revision) -> Iterator[Past]:
@@ -63,19 +80,22 @@ def read(revision: Revision) -> Iterator[Past]:
         if number <= revisions.number_of(revision.name):
             index = json.loads(_members(path, "index.json")[0])
             for place, fields in enumerate(index["entries"]):
-                event: Literal["replaced", "deleted"]
-                event = "replaced" if fields.pop("replaced") else "deleted"
-                yield Past(number, index["time"], event, Entry(**fields), path, f"{place}.nq")
+                yield Past(number, index["time"], **fields, archive=path, member=f"{place}.nq")
 
 
 def statements(versions: Sequence[Past], iris: Iris) -> list[Statement]:
-    """Return the triples of past versions, with all that was said of what they mention."""
+    """Return the triples of past meshes and targets, and what was said of all they mention."""
     store = Store()
     for path in dict.fromkeys(past.archive for past in versions):
         names = [past.member for past in versions if past.archive == path]
         load(store, b"".join(_members(path, "shared.nq", *names)), bulk=True)
-    quads = described(store, [past.entry for past in versions], iris, whole=False)
+    quads = described(store, entries(store, "mesh") + entries(store, "target"), iris, whole=False)
     return [(quad.subject, quad.predicate, quad.object) for quad in quads]
+
+
+def nquads_of(past: Past) -> bytes:
+    """Return one past graph."""
+    return _members(past.archive, past.member)[0]
 
 
 def _members(path: Path, *names: str) -> list[bytes]:
@@ -86,12 +106,12 @@ def _members(path: Path, *names: str) -> list[bytes]:
         raise StorageError(f"Cannot read {path}: {error}. Move it out of the base.") from error
 
 
-def _mentioned(store: Store, entries: Sequence[Entry], iris: Iris) -> set[object]:
+def _mentioned(store: Store, gone: Sequence[Entry], iris: Iris) -> set[object]:
     """Return the nodes that the shared graphs may describe. Mostly those are only functions."""
     if any(any(_graph(store, graph)) for graph in shared_graphs(iris) if graph != iris.functions):
-        quads = (quad for entry in entries for quad in _graph(store, entry.graph))
+        quads = (quad for entry in gone for quad in _graph(store, entry.graph))
         return {node for quad in quads for node in (quad.subject, quad.object)}
-    return {ox.NamedNode(iri) for entry in entries for iri in functions_in(store, entry.graph)}
+    return {ox.NamedNode(iri) for entry in gone for iri in functions_in(store, entry.graph)}
 
 
 def _graph(store: Store, graph: ox.NamedNode | ox.DefaultGraph) -> Iterator[ox.Quad]:

@@ -97,7 +97,7 @@ class Intake:
         self, iri_for: Callable[[Kind, str], str], graph_for: Callable[[Any, str], ox.NamedNode]
     ) -> None:
         kinds = {node: kind for kind, node in CLASSES.items()}
-        taken = {self._functions, self._other, self._iris.classes}
+        taken = {self._functions, self._other, self._iris.classes, self._iris.links}
         for number, (root, predicate, value) in enumerate(self._statements):
             if predicate != TYPE or value not in kinds:
                 continue

@@ -87,6 +87,15 @@ class Iris:
         return NamedNode(self.prefix + "graph/functions")
 
     @property
+    def links(self) -> NamedNode:
+        """The graph of links."""
+        return NamedNode(self.prefix + "graph/links")
+
+    def ontology(self, name: str) -> str:
+        """Return the name of the graph that holds a loaded ontology."""
+        return below(self.prefix + "graph", "ontology", name)
+
+    @property
     def classes(self) -> NamedNode:
         """The graph in which queries see the classes. It is computed, and never stored."""
         return NamedNode(self.prefix + "graph/classes")

@@ -27,7 +27,7 @@ class Outcome:
     Only a dry run ends with one that `differs`.
     """
 
-    kind: Kind
+    kind: Kind | Literal["graph"]
     name: str
     status: Status
     version: str | None = None
@@ -44,6 +44,8 @@ class Change:
         self.outcomes: list[Outcome] = []
         self.violations: list[Problem] = []
         self.dropped: dict[str, Entry] = {}
+        self.lost_graphs: list[str] = []
+        """The other graphs that this write empties, for the history."""
         self._known = before.catalogue
         self._stage: Stage | None = None
         self._past: list[Entry] = []
@@ -102,7 +104,7 @@ class Change:
             self.reconsider(functions_in(self.before.store, entry.graph))
 
     def reconsider(self, functions: Iterable[str]) -> None:
-        """Have some functions removed at the end, unless something mentions them then."""
+        """Have some functions removed at the end, unless something uses them then."""
         self._released.update(functions)
 
     def iri_for(self, kind: Kind, name: str) -> str:
@@ -127,11 +129,11 @@ class Change:
         renamed = {old.iri for old in self._known if catalogue[old.iri] != old}
         kept = self.functions | renamed
         record_functions(self.stage.store(), before.iris, catalogue, kept, self._released)
-        profiles = before.profiles.changed(self.dropped, self._profiles, catalogue.width)
+        profiles = before.unjoined.changed(self.dropped, self._profiles, catalogue.width)
         gone = {entry: entry.iri in self._taken for entry in self._past}
 
         def prepare(revision: Revision) -> None:
-            history.write(revision, before.store, before.iris, gone)
+            history.write(revision, before.store, before.iris, gone, self.lost_graphs)
             revision.remember(PROFILES, profiles.to_bytes())
 
         self.stage.publish(before.iris.prefix, prepare)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from kmgraph.errors import ConflictError, InputError
-from kmgraph.graph import descriptions, graphs
+from kmgraph.graph import descriptions, graphs, links
 from kmgraph.graph.arrangement import Arrangement
 from kmgraph.graph.dataset import Entry, Store
 from kmgraph.graph.functions import follow_edits
 from kmgraph.knowledge_base.change import Change, Outcome
 from kmgraph.knowledge_base.snapshot import Snapshot
+from kmgraph.model.link import Link
 from kmgraph.model.names import fold, quoted
 from kmgraph.progress import Progress, silent
 
@@ -42,6 +43,19 @@ class Rewrite:
         self._touched.add(graph)
         graphs.add_triples(self._change.stage.store(), graph, quads)
 
+    def put_back(self, graph: str, nquads: bytes) -> None:
+        """Add what a graph held before, with its own blank nodes."""
+        self._touched.add(graph)
+        self._change.stage.add(nquads)
+
+    def put_links(self, new: Iterable[Link], *, removed: Iterable[Link] = ()) -> None:
+        """Remove some links, and store others in place of any between the same two ends."""
+        store, iris = self._change.stage.store(), self.before.iris
+        self._touched.add(iris.links.value)
+        for link in removed:
+            links.remove_link(store, iris, link.subject, link.object)
+        links.put_links(store, iris, new)
+
     def commit(self) -> None:
         """Publish the changes, or raise `InvalidMeshError` or `ConflictError` and keep none."""
         if self._touched:
@@ -67,8 +81,16 @@ class Rewrite:
         if iris.functions.value in arrangement.touched:
             change.functions |= follow_edits(before.store, store, iris, change.catalogue)
             change.reconsider(f.iri for f in before.catalogue if f.iri not in change.functions)
+        if iris.links.value in arrangement.touched:
+            links.reconcile(before.store, store, iris)
         was = [entry for name in arrangement.touched if (entry := before.by_graph.get(name))]
         self._refuse_doubles(was, now)
+        own = arrangement.touched - before.by_graph.keys() - {iris.functions.value}
+        change.lost_graphs += (
+            name
+            for name in sorted(own)
+            if graphs.is_empty(store, name) > graphs.is_empty(before.store, name)
+        )
         self._account(store, was, now)
         change.stage.add(b"".join(derived))
 

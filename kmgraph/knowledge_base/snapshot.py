@@ -11,9 +11,13 @@ from kmgraph.errors import NotFoundError
 from kmgraph.graph import descriptions, extraction
 from kmgraph.graph.dataset import Entry, Kind, Store, entries
 from kmgraph.graph.functions import read_catalogue
+from kmgraph.graph.graphs import all_names
+from kmgraph.graph.links import read_links
 from kmgraph.graph.revisions import Revision
-from kmgraph.graph.vocabulary import Iris
+from kmgraph.graph.vocabulary import Iris, local_name
 from kmgraph.model.catalogue import Catalogue
+from kmgraph.model.joins import Joins
+from kmgraph.model.link import Link
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import did_you_mean, fold, natural_order, nearest, quoted
 from kmgraph.model.profiles import Profiles
@@ -43,15 +47,38 @@ class Snapshot:
         """The functions."""
         return read_catalogue(self.store, self.iris)
 
-    @property
+    @cached_property
+    def links(self) -> list[Link]:
+        """The links, of every status."""
+        return read_links(self.store, self.iris)
+
+    @cached_property
+    def joins(self) -> Joins:
+        """The functions that count as one."""
+        return Joins(self.catalogue, self.links)
+
+    @cached_property
+    def ontologies(self) -> dict[str, str]:
+        """The graph of each loaded ontology, keyed by the ontology's name."""
+        start = self.iris.ontology("")
+        names = (name for name in all_names(self.store) if name.startswith(start))
+        return {local_name(name): name for name in sorted(names)}
+
+    @cached_property
     def profiles(self) -> Profiles:
-        """The meshes as arrays."""
+        """The meshes as the measures see them, with each function in its `joins.column`."""
+        joined = (function for join in self.joins.all for function in join.functions)
+        return self.unjoined.joined({f.position: self.joins.column(f) for f in joined})
+
+    @property
+    def unjoined(self) -> Profiles:
+        """The meshes as arrays, with each function in the column of its own `position`."""
         return self.cached(PROFILES, self._extract, Profiles.to_bytes, Profiles.from_bytes)
 
     @cached_property
     def meshes(self) -> list[Entry]:
         """The meshes, in the order of their names and of the rows of `profiles`."""
-        profiles = self.profiles
+        profiles = self.unjoined
         columns = zip(profiles.names, profiles.iris, profiles.graphs, strict=True)
         return [Entry("mesh", *fields) for fields in columns]
 

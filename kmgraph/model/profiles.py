@@ -3,8 +3,8 @@
 import io
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -81,6 +81,29 @@ class Profiles:
             tuple(graphs[row] for row in kept),
             merged(self.occurrences, [profile.occurrences for profile in added]),
             merged(self.unassessed, [[(f, 1, 1.0) for f in mesh.unassessed] for mesh in added]),
+        )
+
+    def joined(self, columns: Mapping[int, int]) -> "Profiles":
+        """Return these with some columns moved onto others, whose functions then repeat.
+
+        A joined function is unassessed only in a mesh that has none of its parts.
+        """
+        if not columns:
+            return self
+        shape = self.occurrences.shape
+        moved = np.arange(shape[1])
+        moved[list(columns)] = list(columns.values())
+        (mesh, function), unknown = (
+            (np.repeat(np.arange(shape[0]), np.diff(table.starts)), moved[table.function])
+            for table in (self.occurrences, self.unassessed)
+        )
+        cells = np.setdiff1d(unknown[0] * shape[1] + unknown[1], mesh * shape[1] + function)
+        ones = np.ones(len(cells))
+        layer, perfection = self.occurrences.layer, self.occurrences.perfection
+        return replace(
+            self,
+            occurrences=Occurrences.from_entries(mesh, function, layer, perfection, shape),
+            unassessed=_table(np.column_stack([*np.divmod(cells, shape[1]), ones, ones]), shape),
         )
 
     def to_bytes(self) -> bytes:

@@ -11,7 +11,6 @@ from kmgraph.errors import ConflictError, InputError, NotFoundError
 from kmgraph.formats.file import File
 from kmgraph.graph import graphs, revisions, sandbox
 from kmgraph.graph import history as archive
-from kmgraph.graph.dataset import Kind
 from kmgraph.graph.history import Past
 from kmgraph.graph.vocabulary import Iris
 from kmgraph.knowledge_base import KnowledgeBase, Outcome, Snapshot
@@ -27,11 +26,11 @@ _RESTORE_MEMORY = 16 * 10**9
 
 @dataclass(frozen=True)
 class PastVersion:
-    """A mesh or target as it was until the write numbered `revision` replaced or deleted it."""
+    """A mesh, target or graph as it was until the write `revision` replaced or deleted it."""
 
     revision: int
     time: str
-    kind: Kind
+    kind: str
     name: str
     event: str
 
@@ -39,16 +38,16 @@ class PastVersion:
 def history(base: KnowledgeBase, name: str | None = None) -> list[PastVersion]:
     """List the replaced and deleted versions, the latest first: all, or those of one name."""
     return [
-        PastVersion(past.revision, past.time, past.entry.kind, past.entry.name, past.event)
+        PastVersion(past.revision, past.time, past.kind, past.name, past.event)
         for past in _past(base.snapshot())
-        if name is None or fold(past.entry.name) == fold(name)
+        if name is None or fold(past.name) == fold(name)
     ]
 
 
 def recover(
     base: KnowledgeBase, names: str | Sequence[str] = (), *, revision: int | None = None
 ) -> list[Outcome]:
-    """Bring meshes or targets back from the history. What they overwrite goes into it in turn.
+    """Bring meshes, targets or graphs back from the history. What they overwrite goes into it.
 
     Each comes back as it was before its last change, or before the write numbered `revision`.
     Without names, all that that write replaced or deleted comes back.
@@ -56,19 +55,27 @@ def recover(
     names = [names] if isinstance(names, str) else names
     if not names and revision is None:
         raise InputError("Name what to recover, or the revision to undo. `history` lists both.")
-    with base.write(replace=True) as draft:
-        known = [past for past in _past(draft.before) if revision in (None, past.revision)]
-        when = "" if revision is None else f" at revision {revision}"
-        if not known:
-            raise NotFoundError(f"The history has nothing{when}.")
-        latest = {fold(past.entry.name): past for past in reversed(known)}
-        for name in names:
-            if fold(name) not in latest:
-                hint = did_you_mean(nearest(name, (past.entry.name for past in latest.values())))
-                raise NotFoundError(f"The history has nothing named {quoted(name)}{when}.{hint}")
-        chosen = list(dict.fromkeys(latest[fold(name)] for name in names)) or known
-        draft.put_triples("The history", archive.statements(chosen, draft.before.iris))
-    return draft.outcomes
+    known = [past for past in _past(base.snapshot()) if revision in (None, past.revision)]
+    when = "" if revision is None else f" at revision {revision}"
+    if not known:
+        raise NotFoundError(f"The history has nothing{when}.")
+    latest = {fold(past.name): past for past in reversed(known)}
+    for name in names:
+        if fold(name) not in latest:
+            hint = did_you_mean(nearest(name, (past.name for past in latest.values())))
+            raise NotFoundError(f"The history has nothing named {quoted(name)}{when}.{hint}")
+    chosen = list(dict.fromkeys(latest[fold(name)] for name in names)) or known
+    outcomes = []
+    if entries := [past for past in chosen if past.kind != "graph"]:
+        with base.write(replace=True) as draft:
+            draft.put_triples("The history", archive.statements(entries, draft.before.iris))
+        outcomes += draft.outcomes
+    if others := [past for past in chosen if past.kind == "graph"]:
+        with base.rewrite() as rewrite:
+            for past in others:
+                rewrite.put_back(past.graph, archive.nquads_of(past))
+        outcomes += [Outcome("graph", past.name, "added") for past in others]
+    return outcomes
 
 
 def backup(base: KnowledgeBase, *, output: Output = None) -> Download:

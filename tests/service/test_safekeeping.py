@@ -34,6 +34,7 @@ def test_each_past_version_can_be_recovered(base):
 
 def test_everything_comes_back_after_drop_all(example):
     kmgraph.import_(example, [document(PLANT), turtle(OWN)])
+    kmgraph.update(example, "INSERT DATA { <a:a> <a:b> [] . GRAPH <a:g> { <a:a> <a:b> 1 } }")
     before, ranking = quads(example), kmgraph.select(example, saved="Example target")
     assert {outcome.status for outcome in kmgraph.update(example, "DROP ALL")} == {"deleted"}
     assert (quads(example), kmgraph.list(example), kmgraph.functions(example)) == (set(), [], [])

@@ -235,5 +235,5 @@ def test_whatever_an_update_gets_through_the_base_stays_valid(fresh, data):
         assert sorted(base.snapshot().store, key=str) == quads
     snapshot = base.snapshot()
     assert violations(snapshot.store, "", lambda _: None) == []
-    assert snapshot.profiles.to_bytes() == snapshot._extract().to_bytes()
+    assert snapshot.unjoined.to_bytes() == snapshot._extract().to_bytes()
     assert all(kmgraph.show(base, mesh.name).points for mesh in kmgraph.list(base))

@@ -39,12 +39,13 @@ def find_table(grid: Grid, key: Key, header_row: int | None, report: Report) -> 
     body: list[int] = []
     attributes: list[AttributeTable] = []
     title = ""
+    blanks: list[list[int]] = []
     for filled, run in groupby(range(len(grid.rows)), lambda row: any(grid.rows[row])):
         block = list(run)
         where = grid.at_rows(block[0], block[-1])
         if not filled:
             if block[-1] + 1 < len(grid.rows):
-                report.skip(where, "blank")
+                blanks.append(block)
             continue
         apart = header_row not in block and bool(body or block[0] < header_row)
         if apart and (table := attribute_table(grid, block, names, key, title)):
@@ -58,6 +59,10 @@ def find_table(grid: Grid, key: Key, header_row: int | None, report: Report) -> 
                 elif row < header_rows[0]:
                     report.skip(grid.at_rows(row), f"above the header: {_start(grid.rows[row])}")
         title = _first(grid.rows[block[-1]])
+    if blanks:
+        others = sum(map(len, blanks[1:]))
+        more = f", like {others:,} later row{'s' * (others > 1)}" if others else ""
+        report.skip(grid.at_rows(blanks[0][0], blanks[0][-1]), f"blank{more}")
     body = _without_repeated_headers(grid, header_rows, body, key, report)
     return Table(grid, header_row, headers, body, attributes)
 

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections import OrderedDict
+from functools import partial
 from typing import Any, cast
 
 from flask import Blueprint, current_app, render_template, request
@@ -25,6 +26,7 @@ class _Uploads:
 
     def __init__(self) -> None:
         self._files = OrderedDict[str, File]()
+        self.steps = OrderedDict[str, str]()
         self._lock = threading.Lock()
 
     def keep(self, file: File) -> str:
@@ -41,6 +43,12 @@ class _Uploads:
             raise NotFoundError("That upload is no longer kept. Choose the file again.")
         return file
 
+    def report(self, job: str, step: str, done: int, total: int) -> None:
+        with self._lock:
+            self.steps[job[:64]] = f"{step}: {done:,} of {total:,}" if total > 1 else f"{step}…"
+            if len(self.steps) > 100:
+                self.steps.popitem(last=False)
+
     def forget(self, ticket: str) -> None:
         with self._lock:
             self._files.pop(ticket, None)
@@ -55,10 +63,16 @@ def index() -> str:
     return render_template("upload.html", extensions=READABLE)
 
 
+@blueprint.get("/import/progress")
+def progress() -> dict[str, str]:
+    """Say how far the preview or the import is that a page sent under some `job` name."""
+    return {"step": _uploads().steps.get(request.args.get("job", ""), "Sending the file…")}
+
+
 @blueprint.post("/import")
 def receive() -> ResponseReturnValue:
     """Show what a file would add, or store it when the user says so."""
-    uploads = cast(_Uploads, current_app.extensions["kmgraph.uploads"])
+    uploads = _uploads()
     if not (ticket := request.form.get("ticket")):
         upload = request.files.get("file")
         if upload is None or not upload.filename:
@@ -81,6 +95,7 @@ def receive() -> ResponseReturnValue:
             versions=request.form.getlist("version") if replace else (),
             dry_run=not storing,
             options=_options(words),
+            progress=partial(uploads.report, request.form.get("job", "")),
         )
     except KmgraphError as error:
         unknown = error.words if isinstance(error, UnknownWordsError) else ()
@@ -90,13 +105,13 @@ def receive() -> ResponseReturnValue:
     if storing:
         uploads.forget(ticket)
         return render_template("imported.html", result=result, file=file)
-    for sheet in result.sheets:
-        read = sheet.understood.words
-        words = {word: "?" if value is None else f"{value:g}" for word, value in read.items()} | {
-            word: meaning for word, meaning in words.items() if meaning
-        }
+    words = {word: "" for sheet in result.sheets for word in sheet.understood.words} | words
     shown["clashes"] = any(o.status == "differs" for o in result.meshes + result.targets)
     return render_template("preview.html", result=result, words=words, **shown)
+
+
+def _uploads() -> _Uploads:
+    return cast(_Uploads, current_app.extensions["kmgraph.uploads"])
 
 
 def _options(words: dict[str, str]) -> SheetOptions:
