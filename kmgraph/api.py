@@ -8,18 +8,26 @@ from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.knowledge_base import KnowledgeBase as open
+from kmgraph.model.attributes import Limit
 from kmgraph.model.mesh import Complexity, Mesh, Message, Point
 from kmgraph.model.target import Requirement, Target
+from kmgraph.model.weights import ModuleWeight
 from kmgraph.operations.browsing import delete, functions, show, targets
 from kmgraph.operations.browsing import list_ as list
 from kmgraph.operations.clustering import cluster
+from kmgraph.operations.combining import combine
 from kmgraph.operations.comparing import compare, matrix
+from kmgraph.operations.deriving import derive
+from kmgraph.operations.explaining import explain
 from kmgraph.operations.exporting import export, template, to_rdflib
 from kmgraph.operations.importing import import_, load_example, validate
+from kmgraph.operations.overview import heat_map, side_by_side, strengths
 from kmgraph.operations.querying import Bounds, query, update
 from kmgraph.operations.results import as_sheet
 from kmgraph.operations.safekeeping import backup, history, recover, restore
+from kmgraph.operations.saved_targets import save_target, scenarios
 from kmgraph.operations.selecting import select
+from kmgraph.web.report import report
 
 __all__ = [
     "EXAMPLE",
@@ -28,8 +36,10 @@ __all__ = [
     "File",
     "KmgraphError",
     "KnowledgeBase",
+    "Limit",
     "Mesh",
     "Message",
+    "ModuleWeight",
     "Point",
     "Requirement",
     "SheetOptions",
@@ -37,10 +47,14 @@ __all__ = [
     "as_sheet",
     "backup",
     "cluster",
+    "combine",
     "compare",
     "delete",
+    "derive",
+    "explain",
     "export",
     "functions",
+    "heat_map",
     "history",
     "import_",
     "list",
@@ -49,10 +63,15 @@ __all__ = [
     "open",
     "query",
     "recover",
+    "report",
     "restore",
+    "save_target",
+    "scenarios",
     "select",
     "serve",
     "show",
+    "side_by_side",
+    "strengths",
     "targets",
     "template",
     "to_rdflib",

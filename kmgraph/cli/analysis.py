@@ -1,22 +1,22 @@
-"""Commands that compare, classify and select meshes."""
+"""Commands that compare meshes, sort them into classes and make new ones."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import kmgraph
 from kmgraph.cli import console
 from kmgraph.cli.content import Meshes
-from kmgraph.cli.options import Json, Measure, Sheet, base_of, reads_sheets, reported
-
-if TYPE_CHECKING:
-    from kmgraph.formats.sheets import SheetOptions
-    from kmgraph.operations.selecting import Selection
+from kmgraph.cli.options import Json, Replace, Sheet, base_of, reported
 
 app = typer.Typer()
 
-_SHOWN = 20
+Classes = Annotated[
+    int | None, typer.Option(metavar="C", help="How many. By default the data decides.")
+]
+
+_SHADES = "·░▒▓█"
 
 
 class Method(StrEnum):
@@ -55,9 +55,7 @@ def matrix(
 @app.command()
 def cluster(
     context: typer.Context,
-    classes: Annotated[
-        int | None, typer.Option(metavar="C", help="How many. By default the data decides.")
-    ] = None,
+    classes: Classes = None,
     method: Annotated[Method, typer.Option(help="The solver.")] = Method.quasi_newton,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed, the same classes.")] = 0,
     output: Sheet = None,
@@ -93,57 +91,73 @@ def cluster(
 
 
 @app.command()
-@reads_sheets
-def select(
+def strengths(context: typer.Context, classes: Classes = None, json: Json = False) -> None:
+    """Show the modules in which each class is stronger and weaker than the base as a whole.
+
+    Example: kmgraph strengths
+    """
+    found = kmgraph.strengths(base_of(context), classes=classes, progress=console.progress)
+    if not reported(found, json):
+        rows = (
+            [number, group.reference, verdict, module.module, module.mean, module.overall]
+            for number, group in enumerate(found, 1)
+            for verdict, modules in (("strong", group.strengths), ("weak", group.weaknesses))
+            for module in modules
+        )
+        console.table(["Class", "Reference", "", "Module", "Mean", "Whole base"], rows)
+
+
+@app.command("side-by-side")
+def side_by_side(
+    context: typer.Context, meshes: Meshes = None, output: Sheet = None, json: Json = False
+) -> None:
+    """Show some meshes' perfections in columns.
+
+    Example: kmgraph side-by-side W4 W7 W11
+    """
+    found = kmgraph.side_by_side(base_of(context), meshes or ())
+    if not reported(found, json, output):
+        console.table(*found.table())
+
+
+@app.command("heat-map")
+def heat_map(
     context: typer.Context,
-    options: "SheetOptions",
-    target: Annotated[
-        str | None, typer.Argument(metavar="TARGET_FILE", help="A sheet, JSON or RDF.")
-    ] = None,
-    saved: Annotated[str | None, typer.Option(metavar="NAME", help="Use a saved target.")] = None,
-    like: Annotated[str | None, typer.Option(metavar="MESH", help="Use a mesh as target.")] = None,
-    top: Annotated[
-        int | None, typer.Option(metavar="K", min=1, help=f"How many to list. On screen: {_SHOWN}.")
-    ] = None,
-    rank_by: Annotated[Measure | None, typer.Option(help="By default the target says.")] = None,
-    output: Sheet = None,
+    most: Annotated[int, typer.Option(metavar="N", help="Of more meshes, show a sample.")] = 60,
     json: Json = False,
 ) -> None:
-    """Rank all meshes for a target.
+    """Draw the similarity of the meshes, in the order of their classes.
 
-    Example: kmgraph select --saved "Example target" --top 5
+    Example: kmgraph heat-map --most 30
     """
-    if [target, saved, like].count(None) != 2:
-        raise typer.BadParameter("Give one of TARGET_FILE, --saved and --like.")
-    found = kmgraph.select(
-        base_of(context),
-        target,
-        saved=saved,
-        like=like,
-        top=top if json or output else top or _SHOWN,
-        rank_by=rank_by.value if rank_by else None,
-        options=options,
-        progress=console.progress,
-    )
-    if not reported(found, json, output):
-        _print_selection(found)
-    console.notice(*found.notices)
+    found = kmgraph.heat_map(base_of(context), most=most)
+    if not reported(found, json):
+        numbers = (number for number, size in enumerate(found.classes, 1) for _ in range(size))
+        shades = ("".join(_SHADES[round(value * 4)] for value in row) for row in found.similarity)
+        rows = zip(numbers, found.meshes, shades, strict=True)
+        console.table(["Class", "Mesh", f"Similarity, from 0 to 1: {_SHADES}"], rows)
+    if len(found.meshes) < found.total:
+        console.notice(f"This is a sample of {len(found.meshes)} out of {found.total:,} meshes.")
 
 
-def _print_selection(found: "Selection") -> None:
-    meaning = "closest to the profile" if found.rank_by == "fit" else "at least the levels"
-    console.say(
-        f"Best of {found.meshes} by {found.rank_by} ({meaning}): {found.ranking[0].mesh}", ""
+@app.command()
+def derive(
+    context: typer.Context,
+    expression: Annotated[str, typer.Argument(help="+ is union, & intersection, - difference.")],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="By default the expression.")
+    ] = None,
+    replace: Replace = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False,
+    json: Json = False,
+) -> None:
+    """Make a new mesh from stored ones, and record where its functions came from.
+
+    Example: kmgraph derive "W4 + W8" --name Suite
+    """
+    found = kmgraph.derive(
+        base_of(context), expression, name=name, replace=replace, dry_run=dry_run
     )
-    header, cells = found.table()
-    rows = list(cells)
-    used = [at for at in range(len(header)) if at < 4 or any(row[at] for row in rows)]
-    console.table([header[at] for at in used], ([row[at] for at in used] for row in rows))
-    if path := found.guided_path:
-        end = path.members[0]
-        verdict = "which is the best of all" if path.agrees else f"which is only number {end.rank}"
-        console.say(
-            "",
-            f"Guided path: the best reference mesh is {path.references[0].mesh}. "
-            f"The best in its class is {end.mesh}, {verdict}.",
-        )
+    if not reported(found, json):
+        console.table(*found.table())
+        console.say("", "Nothing was stored." if dry_run else f"Mesh {found.status}: {found.name}.")

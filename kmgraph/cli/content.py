@@ -214,6 +214,8 @@ def show(context: typer.Context, mesh: str, json: Json = False) -> None:
         console.say("")
         rows = ([link.kind, link.start, link.end, ", ".join(link.flows)] for link in links)
         console.table(["Relationship", "From", "To", "Flows"], rows)
+    if made := found.provenance:
+        console.say("", f"Derived from {made.expression or _some(made.sources)}.")
     if found.unassessed:
         console.say("", f"Not assessed: {_some(found.unassessed)}.")
 

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 import typer
 
@@ -24,6 +24,7 @@ class Measure(StrEnum):
     coverage = "coverage"
 
 
+Command = Callable[..., None]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, at full precision.")]
 Sheet = Annotated[
     str | None,
@@ -117,16 +118,48 @@ def _sheet_options(
     return kmgraph.SheetOptions(sheet, scale, words, header_row, labels, meshes, skipped)
 
 
-def reads_sheets(command: Callable[..., None]) -> Callable[..., None]:
+def reads_sheets(command: Command) -> Command:
     """Give a command the options for reading sheets, and pass them as its `options` parameter."""
+    return _gathering(command, "options", _sheet_options)
+
+
+class Given(TypedDict):
+    """A target, as the operations take it."""
+
+    target: str | None
+    saved: str | None
+    like: str | None
+    options: "SheetOptions"
+
+
+def _given(
+    options: "SheetOptions",
+    target: Annotated[
+        str | None, typer.Argument(metavar="TARGET_FILE", help="A sheet, JSON or RDF.")
+    ] = None,
+    saved: Annotated[str | None, typer.Option(metavar="NAME", help="Use a saved target.")] = None,
+    like: Annotated[str | None, typer.Option(metavar="MESH", help="Use a mesh as target.")] = None,
+) -> Given:
+    if [target, saved, like].count(None) != 2:
+        raise typer.BadParameter("Give one of TARGET_FILE, --saved and --like.")
+    return Given(target=target, saved=saved, like=like, options=options)
+
+
+def takes_target(command: Command) -> Command:
+    """Give a command the ways to name a target, and pass them as its `given` parameter."""
+    return reads_sheets(_gathering(command, "given", _given))
+
+
+def _gathering(command: Command, name: str, gather: Callable[..., Any]) -> Command:
+    """Put the parameters of `gather` in the place of one, which gets what `gather` returns."""
     own = dict(inspect.signature(command).parameters)
-    del own["options"]
-    added = inspect.signature(_sheet_options).parameters
+    del own[name]
+    added = inspect.signature(gather).parameters
 
     @functools.wraps(command)
     def wrapper(**values: Any) -> None:
-        options = _sheet_options(**{name: values.pop(name) for name in added})
-        command(**values, options=options)
+        gathered = gather(**{key: values.pop(key) for key in added})
+        command(**values, **{name: gathered})
 
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own.values(), *added.values())]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -20,10 +20,12 @@ from pydantic import (
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError, Problem
 from kmgraph.formats.file import File
+from kmgraph.model.attributes import Limit
 from kmgraph.model.mesh import Complexity, Mesh, Message, Point
 from kmgraph.model.names import did_you_mean, nearest, quoted, tidy
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Requirement, Target
+from kmgraph.model.weights import ModuleWeight
 
 
 def _label(text: str) -> str:
@@ -43,6 +45,7 @@ Label = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True), AfterVal
 Id = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Whole = Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)]
+Value = StrictBool | Whole | StrictFloat | Text
 
 
 class _Document(BaseModel):
@@ -80,7 +83,7 @@ class MeshDocument(_Document):
     """A mesh."""
 
     name: Label
-    attributes: dict[Label, StrictBool | Whole | StrictFloat | Text] = {}
+    attributes: dict[Label, Value] = {}
     points: list[PointDocument]
     complexity: list[ComplexityDocument] = []
     messages: list[MessageDocument] = []
@@ -120,17 +123,37 @@ class RequirementDocument(_Document):
     layer: Annotated[int, Field(ge=1, le=limits.LAYERS)] | None = None
 
 
+class ModuleWeightDocument(_Document):
+    """A module's weight, which its required functions share."""
+
+    module: Label
+    weight: Annotated[Number, Field(gt=0)]
+
+
+class LimitDocument(_Document):
+    """What an attribute, such as the cost, has to be."""
+
+    attribute: Label
+    at_most: Number | None = None
+    at_least: Number | None = None
+    equals: Value | None = None
+
+
 class TargetDocument(_Document):
     """Requirements, ranked by fit (the closest profile) or by coverage (at least these levels)."""
 
     name: Label = "Target"
     rank_by: Measure = "fit"
     requirements: list[RequirementDocument]
+    modules: list[ModuleWeightDocument] = []
+    limits: list[LimitDocument] = []
 
     def to_model(self) -> Target:
         """Return the target."""
         wanted = tuple(Requirement(**dict(requirement)) for requirement in self.requirements)
-        return Target(wanted, self.rank_by, self.name)
+        modules = tuple(ModuleWeight(**dict(module)) for module in self.modules)
+        bounds = tuple(Limit(**dict(limit)) for limit in self.limits)
+        return Target(wanted, self.rank_by, self.name, modules, bounds)
 
 
 _KEYS = sorted(
@@ -235,5 +258,9 @@ def _mesh(mesh: Mesh) -> dict[str, Any]:
 
 
 def _target(target: Target) -> dict[str, Any]:
-    requirements = list(map(_fields, target.requirements))
-    return {"name": target.name, "rank_by": target.rank_by, "requirements": requirements}
+    return {
+        "name": target.name,
+        "rank_by": target.rank_by,
+        "requirements": list(map(_fields, target.requirements)),
+        **_given((key, list(map(_fields, getattr(target, key)))) for key in ("modules", "limits")),
+    }

@@ -8,12 +8,14 @@ import pyoxigraph as ox
 
 from kmgraph.graph.dataset import Entry, Node, Store, best_label, label, rows
 from kmgraph.graph.vocabulary import LABEL, PREF_LABEL, PREFIXES, local_name
+from kmgraph.model.attributes import Limit
 from kmgraph.model.catalogue import Catalogue
 from kmgraph.model.mesh import Complexity, Mesh, Message, Point, layers_of
 from kmgraph.model.names import natural_order
 from kmgraph.model.profiles import Profile
-from kmgraph.model.scorecard import Attributes
+from kmgraph.model.scorecard import Attributes, Measure
 from kmgraph.model.target import Requirement, Target
+from kmgraph.model.weights import ModuleWeight
 
 Nodes = dict[tuple[str, ...], Node]
 """The node of each part of a mesh or target, under a key such as `("point", id)`."""
@@ -104,6 +106,17 @@ def read_attributes(store: Store, entry: Entry) -> tuple[Attributes, Nodes]:
     return {name: _value(found[name][1]) for name in sorted(found)}, nodes
 
 
+def read_all_attributes(store: Store) -> dict[str, Attributes]:
+    """Return the attributes of every mesh that has some, keyed by the IRI of its graph."""
+    found = defaultdict[tuple[str, Node, Any], list[ox.Quad]](list)
+    for graph, node, value, naming, name in rows(store, "all_attributes"):
+        found[graph.value, node, value].append(ox.Quad(node, naming, name))
+    attributes = defaultdict[str, dict[str, Any]](dict)
+    for (graph, _, value), labels in found.items():
+        attributes[graph][best_label(labels)] = _value(value)
+    return {graph: dict(sorted(own.items())) for graph, own in attributes.items()}
+
+
 def read_target(store: Store, entry: Entry, catalogue: Catalogue) -> tuple[Target, Nodes]:
     """Return a target, with its requirements in the order of their functions, and its nodes."""
     found = sorted(
@@ -121,8 +134,22 @@ def read_target(store: Store, entry: Entry, catalogue: Catalogue) -> tuple[Targe
         )
         for _, function, level, weight, must, layer, _ in found
     )
+    modules = tuple(
+        ModuleWeight(module.value, float(weight.value))
+        for module, weight in rows(store, "module_weights", entry.graph)
+    )
+    limits = tuple(
+        Limit(
+            name.value,
+            most and float(most.value),
+            least and float(least.value),
+            equal and _value(equal),
+        )
+        for name, most, least, equal in rows(store, "limits", entry.graph)
+    )
     measure = found[0]["measure"]
-    return Target(requirements, measure.value if measure else "fit", entry.name), nodes
+    rank_by: Measure = measure.value if measure else "fit"
+    return Target(requirements, rank_by, entry.name, modules, limits), nodes
 
 
 class _Labels:

@@ -1,5 +1,6 @@
 """From a mesh or a target to the N-Quads of its graph."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -84,6 +85,17 @@ def target_quads(target: Target, entry: Entry, functions: Mapping[str, str], nod
         graph.add(node, "mustHave", _literal(wanted.must))
         if wanted.layer is not None:
             graph.add(node, "wantedLayer", _literal(wanted.layer))
+    for number, weighted in enumerate(sorted(target.modules, key=str)):
+        node = graph.part("hasModuleWeight", graph.blank("weight", number), "ModuleWeight")
+        graph.add(node, "weightedModule", _literal(weighted.module))
+        graph.add(node, "totalWeight", _literal(float(weighted.weight)))
+    for number, limit in enumerate(sorted(target.limits, key=str)):
+        node = graph.part("hasLimit", graph.blank("limit", number), "Limit")
+        graph.add(node, "limitedAttribute", _literal(limit.attribute))
+        bounds = {"atMost": limit.at_most, "atLeast": limit.at_least, "equalTo": limit.equals}
+        for kind, bound in bounds.items():
+            if bound is not None:
+                graph.add(node, kind, _literal(bound))
     return graph.text()
 
 
@@ -105,6 +117,10 @@ class _Graph:
     def node(self, kind: str, *names: str) -> str:
         kept = self._nodes.get((kind, *names))
         return str(kept) if kept else f"<{self._iri.removesuffix('/')}{_ending(kind, *names)}>"
+
+    def blank(self, kind: str, number: int) -> str:
+        """Return a blank node that the same content gets again, with an id that a base keeps."""
+        return "_:km" + hashlib.sha256(f"{self._iri} {kind} {number}".encode()).hexdigest()[:30]
 
     def add(self, subject: str, property: str, value: str) -> None:
         self._lines.append(f"{subject} <{KM}{property}> {value} {self._graph} .\n")

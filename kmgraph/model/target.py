@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kmgraph.model.attributes import Limit
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import LabelPath, fold
 from kmgraph.model.scorecard import Measure
+from kmgraph.model.weights import ModuleWeight
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +27,17 @@ class Requirement:
 
 @dataclass(frozen=True)
 class Target:
-    """Requirements, ranked by `fit` (the closest profile) or `coverage` (at least these levels)."""
+    """Requirements, ranked by `fit` (the closest profile) or `coverage` (at least these levels).
+
+    The required functions in each of `modules` share its weight. A mesh that breaks one of the
+    `limits` ranks as one that misses a must-have does.
+    """
 
     requirements: tuple[Requirement, ...]
     rank_by: Measure = "fit"
     name: str = "Target"
+    modules: tuple[ModuleWeight, ...] = ()
+    limits: tuple[Limit, ...] = ()
 
     def places(self) -> Iterator[tuple[str, LabelPath]]:
         """Yield each function, as `Mesh.places` does. A target puts them under no module."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmgraph.errors import InputError
+from kmgraph.graph.extraction import read_mesh
+from kmgraph.graph.provenance import Provenance, read_provenance
 from kmgraph.knowledge_base import KnowledgeBase, Outcome
 from kmgraph.model.mesh import Complexity, Message
 from kmgraph.model.names import LabelPath, fold
@@ -85,6 +87,7 @@ class ShownMesh:
     complexity: tuple[Complexity, ...]
     messages: tuple[Message, ...]
     unassessed: tuple[str, ...]
+    provenance: Provenance | None
 
     def tree(self) -> list[TreeRow]:
         """Return the points depth first. Each is unfolded under a father on its shortest path."""
@@ -152,15 +155,14 @@ def show(base: KnowledgeBase, mesh: str) -> ShownMesh:
     """Return one mesh, with the layer of each point. Raises `NotFoundError`."""
     snapshot = base.snapshot()
     entry = snapshot.find("mesh", mesh)
-    found = snapshot.mesh(entry)
+    found, nodes = read_mesh(snapshot.store, entry, snapshot.catalogue)
     points = tuple(
         ShownPoint(p.id, p.label, p.functions, p.perfection, p.rating, found.layers[p.id])
         for p in found.points
     )
     parts = found.complexity, found.messages, found.unassessed
-    return ShownMesh(
-        entry.name, entry.iri, snapshot.version(entry), found.attributes, points, *parts
-    )
+    version, sources = snapshot.version(entry), read_provenance(snapshot.store, entry, nodes)
+    return ShownMesh(entry.name, entry.iri, version, found.attributes, points, *parts, sources)
 
 
 def delete(

@@ -1,6 +1,7 @@
 """Sort a base's meshes into fuzzy classes, each with a reference mesh."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -94,7 +95,19 @@ def _classes(
     names = snapshot.profiles.names
     if not names:
         raise InputError("The base has no meshes to sort into classes. Import some first.")
-    similarity = numeric.similarity_matrix(snapshot.profiles.occurrences, progress=progress)
+    return classes_among(names, snapshot.profiles.occurrences, classes, method, seed, progress)
+
+
+def classes_among(
+    names: Sequence[str],
+    occurrences: numeric.Occurrences,
+    classes: int | None = None,
+    method: Method = "quasi-newton",
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Classes:
+    """Return the classes of the meshes that have these names and occurrences."""
+    similarity = numeric.similarity_matrix(occurrences, progress=progress)
     found = numeric.decompose(similarity, classes, seed=seed, method=method, progress=progress)
     groups = []
     for column, reference in enumerate(found.references):

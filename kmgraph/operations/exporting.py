@@ -1,10 +1,11 @@
 """Export: meshes and targets as files that import back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kmgraph.errors import InputError
 from kmgraph.formats import sheets
-from kmgraph.graph import syntax
+from kmgraph.graph import provenance, syntax
 from kmgraph.graph.dataset import Entry
 from kmgraph.graph.descriptions import described
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
@@ -12,6 +13,7 @@ from kmgraph.model import tabulation
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Target
 from kmgraph.operations.results import Download, Output, format_of
+from kmgraph.operations.targeting import aim_at
 
 WRITABLE = (*syntax.FORMATS, "json", *sheets.WRITABLE)
 
@@ -49,11 +51,16 @@ def export(
         card, notices = tabulation.tabulate([snapshot.mesh(entry) for entry in entries])
         content = sheets.write_scorecard(card, format)
     elif len(entries) == 1:
-        content = _target_sheet(snapshot, snapshot.target(entries[0]), format)
+        target, notices = _for_a_sheet(snapshot, entries[0])
+        content = _target_sheet(snapshot, target, format)
     else:
         raise InputError("A sheet holds either meshes or one target. Export them one by one.")
     if whole and snapshot.targets and format not in syntax.FORMATS:
         notices.append("The saved targets are not in this file. Name them with --target.")
+    if format not in syntax.FORMATS and any(
+        provenance.is_derived(snapshot.store, entry) for entry in entries
+    ):
+        notices.append("Only RDF records which meshes a derived mesh came from.")
     name = entries[0].name if len(entries) == 1 else "meshes"
     return Download(f"{name}.{format}", content, tuple(notices)).save(output)
 
@@ -93,6 +100,19 @@ def _chosen(
     if meshes or targets:
         return snapshot.chosen(meshes, targets)
     return snapshot.meshes + (snapshot.targets if with_targets else [])
+
+
+def _for_a_sheet(snapshot: Snapshot, entry: Entry) -> tuple[Target, list[str]]:
+    """Return a saved target with its modules' weights shared out, and what a sheet cannot hold."""
+    aim = aim_at(snapshot, snapshot.target(entry))
+    weighted = zip(aim.target.requirements, aim.weights, strict=True)
+    notices = []
+    if aim.target.modules:
+        notices.append("In this sheet, each module's weight is shared out among its functions.")
+    if aim.target.limits:
+        notices.append("A sheet cannot hold limits on attributes. JSON and RDF keep them.")
+    requirements = tuple(replace(ask, weight=weight) for ask, weight in weighted)
+    return replace(aim.target, requirements=requirements), notices
 
 
 def _target_sheet(snapshot: Snapshot, target: Target, format: str) -> bytes:

@@ -1,9 +1,9 @@
 """Rank all meshes for a target, and show the guided path beside the ranking."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kmgraph import numeric
 from kmgraph.errors import InputError
@@ -11,37 +11,19 @@ from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.model.names import did_you_mean, quoted
 from kmgraph.model.scorecard import Measure
+from kmgraph.numeric.arrays import NOISE
 from kmgraph.operations import clustering
+from kmgraph.operations.attributes import absence_of
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.results import Table
+from kmgraph.operations.standings import Gap, Ranked, Standings, check_not_empty
 from kmgraph.operations.targeting import Aim, TargetSource, aim_at
 from kmgraph.progress import Progress, silent
 
+MEANINGS = {"fit": "closest to this profile", "coverage": "at least these levels"}
+
 _MOST_SUGGESTIONS = 50
-_NOISE = 1e-12
-
-
-@dataclass(frozen=True, slots=True)
-class Ranked:
-    """One mesh's result. `unassessed` counts the required functions that nobody has rated."""
-
-    rank: int
-    mesh: str
-    fit: float
-    coverage: float
-    missed_must_haves: tuple[str, ...]
-    unassessed: int
-
-
-@dataclass(frozen=True, slots=True)
-class Gap:
-    """One requirement beside the best mesh's perfection, which is None where not assessed."""
-
-    function: str
-    level: float
-    weight: float
-    must: bool
-    perfection: float | None
+_NEAREST_MISSES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,12 +48,20 @@ class GuidedPath:
 
 @dataclass(frozen=True)
 class Selection:
-    """The meshes for a target, best first. `meshes` counts all that were ranked."""
+    """The meshes for a target, best first. `meshes` counts all, and `gaps` are the first one's.
+
+    Where none is `qualified`, the `nearest_misses` are those with the fewest faults.
+    `other_winner` is the mesh that the other measure would put first, if that is another.
+    A large base has no `guided_path` until its classes have been computed.
+    """
 
     target: str
     rank_by: Measure
     meshes: int
+    qualified: int
     ranking: tuple[Ranked, ...]
+    nearest_misses: tuple[Ranked, ...]
+    other_winner: str | None
     gaps: tuple[Gap, ...]
     unknown_functions: tuple[UnknownFunction, ...]
     guided_path: GuidedPath | None
@@ -79,10 +69,13 @@ class Selection:
 
     def table(self) -> Table:
         """Return a header and a row for each mesh in the ranking."""
-        header = "Rank", "Mesh", "Fit", "Coverage", "Missed must-haves", "Not assessed"
-        return header, (
-            [r.rank, r.mesh, r.fit, r.coverage, "; ".join(r.missed_must_haves), r.unassessed]
-            for r in self.ranking
+        faults = "Missed must-haves", "Broken limits"
+        return ("Rank", "Mesh", "Fit", "Coverage", *faults, "Not assessed"), (
+            [
+                *(row.rank, row.mesh, row.fit, row.coverage),
+                *("; ".join(row.missed_must_haves), "; ".join(row.broken_limits), row.unassessed),
+            ]
+            for row in self.ranking
         )
 
 
@@ -100,116 +93,95 @@ def select(
     """Rank every mesh for a target: one that is given, one that is `saved`, or `like` a mesh.
 
     The target says whether fit or coverage decides, unless `rank_by` does. The other measure
-    breaks ties, then the name. A mesh that misses a must-have ranks below all that miss none.
-    `top` shortens the lists. Raises `InputError` for an empty base or an empty target.
+    breaks ties, then the name. A mesh that misses a must-have or breaks a limit ranks below all
+    that qualify. `top` shortens the lists. Raises `InputError` for an empty base or target.
     """
-    snapshot = base.snapshot()
-    if not snapshot.profiles.names:
-        raise InputError("The base has no meshes to choose from. Import some first.")
+    snapshot = check_not_empty(base.snapshot())
+    aim = aim_at(snapshot, target, saved=saved, like=like, rank_by=rank_by, options=options)
+    return selection_from(Standings(snapshot, aim), top, progress)
+
+
+def selection_from(standings: Standings, top: int | None, progress: Progress = silent) -> Selection:
+    """Return the `top` of some standings."""
     if top is not None and top < 1:
         raise InputError(f"Ask for the top 1 or more, not {top}.")
-    aim = aim_at(snapshot, target, saved=saved, like=like, rank_by=rank_by, options=options)
-    contest = _Contest(snapshot, aim)
-    ranking = contest.ranked(contest.order[:top])
-    path = _guided_path(snapshot, contest, top, progress)
-    names = [
-        w.function for w, f in zip(aim.target.requirements, aim.functions, strict=True) if not f
-    ]
-    unknown = tuple(
-        UnknownFunction(name, snapshot.catalogue.suggest(name) if place < _MOST_SUGGESTIONS else ())
-        for place, name in enumerate(names)
-    )
+    snapshot, aim, contest = standings.snapshot, standings.aim, standings.contest
+    qualified = int((~contest.failed).sum())
+    [other] = numeric.rank(contest.second, contest.first, missed=contest.failed, top=1)
+    other_winner = None if other == standings.order[0] else standings.names[other]
+    unknown = unknown_functions(snapshot, aim)
     return Selection(
         aim.target.name,
         aim.target.rank_by,
-        len(contest.order),
-        ranking,
-        contest.gaps(contest.order[0]),
+        len(standings.order),
+        qualified,
+        standings.ranked(standings.order[:top]),
+        () if qualified else standings.nearest_misses(_NEAREST_MISSES),
+        other_winner,
+        standings.gaps(standings.order[0]),
         unknown,
-        path,
-        tuple(_notices(ranking[0], unknown, path)),
+        _guided_path(standings, top, progress),
+        (*target_notices(snapshot, aim, unknown), *_result_notices(standings, other_winner)),
     )
 
 
-class _Contest:
-    """All meshes, scored for one target."""
+def unknown_functions(snapshot: Snapshot, aim: Aim) -> tuple[UnknownFunction, ...]:
+    """Return the required functions that the base does not know."""
+    pairs = zip(aim.target.requirements, aim.functions, strict=True)
+    return tuple(
+        UnknownFunction(name, snapshot.catalogue.suggest(name) if place < _MOST_SUGGESTIONS else ())
+        for place, name in enumerate(ask.function for ask, function in pairs if not function)
+    )
 
-    def __init__(self, snapshot: Snapshot, aim: Aim) -> None:
-        self._profiles, self._wanted = snapshot.profiles, aim.target.requirements
-        self._columns = np.array(aim.columns)
-        occurrences = self._profiles.occurrences
-        levels = np.array([wanted.level for wanted in self._wanted])
-        scores = aim.scores(occurrences)
-        self._fit, self._coverage = scores.fit, scores.coverage
-        self._musts = np.flatnonzero([wanted.must for wanted in self._wanted])
-        reached = numeric.best_perfections(occurrences, self._columns[self._musts])
-        self._missed = reached < levels[self._musts] - _NOISE
-        measures = (scores.fit, scores.coverage)[:: 1 if aim.target.rank_by == "fit" else -1]
-        self.order = numeric.rank(*measures, missed=self._missed.any(axis=1))
-        self.place = np.argsort(self.order)
-        unassessed = self._profiles.unassessed
-        asked = np.append(0, np.cumsum(np.isin(unassessed.function, self._columns)))
-        self._unassessed = np.diff(asked[unassessed.starts])
 
-    def ranked(self, rows: NDArray[np.int64]) -> tuple[Ranked, ...]:
-        musts = [self._wanted[place].function for place in self._musts]
-        columns = self.place + 1, self._fit, self._coverage, self._missed, self._unassessed
-        return tuple(
-            Ranked(
-                rank,
-                self._profiles.names[row],
-                fit,
-                coverage,
-                tuple(name for name, is_missed in zip(musts, missed, strict=True) if is_missed),
-                unassessed,
-            )
-            for row, rank, fit, coverage, missed, unassessed in zip(
-                rows.tolist(), *(column[rows].tolist() for column in columns), strict=True
-            )
+def target_notices(
+    snapshot: Snapshot, aim: Aim, unknown: tuple[UnknownFunction, ...]
+) -> Iterator[str]:
+    """Yield a sentence on each thing that a target names and the base does not have."""
+    for missing in unknown[:_MOST_SUGGESTIONS]:
+        yield (
+            f"The base has no function {quoted(missing.function)}, so it counts as unmet."
+            + did_you_mean(missing.suggestions)
         )
-
-    def gaps(self, row: int) -> tuple[Gap, ...]:
-        reached, unknown = (
-            numeric.best_perfections(table.take([row]), self._columns)[0].tolist()
-            for table in (self._profiles.occurrences, self._profiles.unassessed)
-        )
-        return tuple(
-            Gap(ask.function, ask.level, ask.weight, ask.must, None if is_unknown else perfection)
-            for ask, perfection, is_unknown in zip(self._wanted, reached, unknown, strict=True)
-        )
+    if len(unknown) > _MOST_SUGGESTIONS:
+        yield f"{len(unknown) - _MOST_SUGGESTIONS} more functions are unknown too."
+    yield from aim.notices
+    yield from filter(None, (absence_of(snapshot, limit.attribute) for limit in aim.target.limits))
 
 
-def _guided_path(
-    snapshot: Snapshot, contest: _Contest, top: int | None, progress: Progress
-) -> GuidedPath | None:
-    if (found := clustering.quick_classes(snapshot, progress)) is None:
+def _guided_path(standings: Standings, top: int | None, progress: Progress) -> GuidedPath | None:
+    if (found := clustering.quick_classes(standings.snapshot, progress)) is None:
         return None
     classes = {group.reference: group.members for group in found.classes}
-    rows = {name: row for row, name in enumerate(snapshot.profiles.names)}
+    rows = {name: row for row, name in enumerate(standings.names)}
 
     def best_first(meshes: tuple[str, ...], most: int | None) -> tuple[Ranked, ...]:
-        places = np.sort(contest.place[[rows[name] for name in meshes]])
-        return contest.ranked(contest.order[places[:most]])
+        places = np.sort(standings.place[[rows[name] for name in meshes]])
+        return standings.ranked(standings.order[places[:most]])
 
     references = best_first(tuple(classes), None)
     members = best_first(classes[references[0].mesh], top)
     return GuidedPath(references, members, members[0].rank == 1)
 
 
-def _notices(
-    best: Ranked, unknown: tuple[UnknownFunction, ...], path: GuidedPath | None
-) -> list[str]:
-    notices = [
-        f"The base has no function {quoted(missing.function)}, so it counts as unmet."
-        + did_you_mean(missing.suggestions)
-        for missing in unknown[:_MOST_SUGGESTIONS]
-    ]
-    if len(unknown) > _MOST_SUGGESTIONS:
-        notices.append(f"{len(unknown) - _MOST_SUGGESTIONS} more functions are unknown too.")
-    if best.missed_must_haves:
-        notices.append("No mesh meets every must-have.")
-    elif best.coverage == 0:
-        notices.append("No mesh has any of the required functions, so this order means nothing.")
-    if path is None:
-        notices.append("This base is large: run `kmgraph cluster` to get the guided path too.")
-    return notices
+def _result_notices(standings: Standings, other_winner: str | None) -> Iterator[str]:
+    contest, target = standings.contest, standings.aim.target
+    best, *others = standings.ranked(standings.order[:2])
+    if not best.qualifies:
+        conditions = {
+            "meets every must-have": contest.musts.any(),
+            "keeps every limit": target.limits,
+        }
+        yield f"No mesh {' and '.join(text for text, is_set in conditions.items() if is_set)}."
+    if not contest.scores.coverage.any():
+        yield "No mesh has any of the required functions, so this order means nothing."
+    elif other_winner:
+        winners = contest.in_order(best.mesh, other_winner)
+        yield (
+            f"Fit and coverage name different winners: {winners[0]} is closest to the profile, "
+            f"and {winners[1]} meets most of the levels. This ranking follows {target.rank_by}."
+        )
+    for second in others if best.coverage else ():
+        apart = max(abs(best.fit - second.fit), abs(best.coverage - second.coverage))
+        if apart <= NOISE and best.qualifies == second.qualifies:
+            yield f"{best.mesh} and {second.mesh} are level, so their names decide the order."

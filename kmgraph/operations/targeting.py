@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import cast
 
 from kmgraph import numeric
@@ -11,10 +12,11 @@ from kmgraph.graph.dataset import Entry
 from kmgraph.knowledge_base import Change, Draft, Snapshot
 from kmgraph.model import tabulation
 from kmgraph.model.catalogue import Catalogue, Function, Mention
-from kmgraph.model.names import SEPARATOR, fold, quoted
+from kmgraph.model.names import SEPARATOR, LabelPath, did_you_mean, fold, nearest, quoted, split
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Requirement, Target
-from kmgraph.operations.importing import put_contents
+from kmgraph.model.weights import Modules, ModuleWeight, check_weight, shared_out
+from kmgraph.operations.importing import NO_OPTIONS, put_contents
 from kmgraph.operations.sources import Contents, Source, read_sources
 from kmgraph.progress import silent
 
@@ -27,6 +29,28 @@ class Aim:
 
     target: Target
     functions: tuple[Function | None, ...]
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def paths(self) -> list[LabelPath]:
+        """The modules that each requirement is listed under."""
+        return [function.modules if function else () for function in self.functions]
+
+    @cached_property
+    def weights(self) -> list[float]:
+        """What each requirement counts, once the modules' weights are shared out."""
+        modules = {split(given.module): given.weight for given in self.target.modules}
+        return shared_out([ask.weight for ask in self.target.requirements], self.paths, modules)
+
+    @property
+    def levels(self) -> list[float]:
+        """Each requirement's level."""
+        return [ask.level for ask in self.target.requirements]
+
+    @property
+    def layers(self) -> list[int] | None:
+        """Each requirement's layer, or None for a flat list."""
+        return [ask.layer for ask in self.target.requirements if ask.layer is not None] or None
 
     @property
     def columns(self) -> list[int]:
@@ -35,24 +59,19 @@ class Aim:
 
     def scores(self, occurrences: numeric.Occurrences) -> numeric.Scores:
         """Return each mesh's fit and coverage."""
-        wanted = self.target.requirements
         return numeric.score(
-            occurrences,
-            self.columns,
-            [ask.level for ask in wanted],
-            layer=[ask.layer for ask in wanted if ask.layer is not None] or None,
-            weight=[ask.weight for ask in wanted],
+            occurrences, self.columns, self.levels, layer=self.layers, weight=self.weights
         )
 
 
 def aim_at(
     snapshot: Snapshot,
-    target: TargetSource,
+    target: TargetSource = None,
     *,
-    saved: str | None,
-    like: str | None,
-    rank_by: Measure | None,
-    options: SheetOptions,
+    saved: str | None = None,
+    like: str | None = None,
+    rank_by: Measure | None = None,
+    options: SheetOptions = NO_OPTIONS,
 ) -> Aim:
     """Resolve a target given as a file or a value, by its `saved` name, or `like` a mesh."""
     if sum(way is not None for way in (target, saved, like)) != 1:
@@ -78,8 +97,7 @@ def scores_for(snapshot: Snapshot, entry: Entry) -> numeric.Scores | None:
     target = Target.like(snapshot.mesh(entry)) if is_mesh else snapshot.target(entry)
     if not target.requirements:
         return None
-    aim = aim_at(snapshot, target, saved=None, like=None, rank_by=None, options=SheetOptions())
-    return aim.scores(snapshot.profiles.occurrences)
+    return aim_at(snapshot, target).scores(snapshot.profiles.occurrences)
 
 
 def _by_name(catalogue: Catalogue, target: Target) -> Aim:
@@ -136,11 +154,11 @@ def _checked(catalogue: Catalogue, target: Target, found: Aim) -> Aim:
         raise InputError(f"Rank by fit or by coverage, not by {target.rank_by}.")
     kept: list[tuple[Requirement, Function | None]] = []
     for wanted, function in zip(target.requirements, found.functions, strict=True):
-        if not (0 <= wanted.level <= 1 and 0 < wanted.weight < float("inf")):
+        if not 0 <= wanted.level <= 1:
             raise InputError(
-                f"{quoted(wanted.function)} needs a level from 0 to 1 and a weight above 0, "
-                f"not {wanted.level:g} and {wanted.weight:g}."
+                f"{quoted(wanted.function)} needs a level from 0 to 1, not {wanted.level:g}."
             )
+        check_weight(wanted.weight, wanted.function)
         if wanted.must and not wanted.level:
             raise InputError(f"{quoted(wanted.function)} is a must-have. Give it a level above 0.")
         if wanted.level:
@@ -150,5 +168,28 @@ def _checked(catalogue: Catalogue, target: Target, found: Aim) -> Aim:
         raise InputError("The target requires nothing. Give at least one function a level above 0.")
     if len({wanted.layer is None for wanted, _ in kept}) > 1:
         raise InputError("Give a layer for every requirement of the target, or for none.")
+    for limit in target.limits:
+        limit.check()
     requirements, functions = zip(*kept, strict=True)
-    return Aim(replace(target, requirements=requirements), functions)
+    modules, notices = _module_weights(catalogue, target)
+    return Aim(replace(target, requirements=requirements, modules=modules), functions, notices)
+
+
+def _module_weights(
+    catalogue: Catalogue, target: Target
+) -> tuple[tuple[ModuleWeight, ...], tuple[str, ...]]:
+    """Call each weighted module by its whole path, and say which ones the base does not have."""
+    known = Modules(function.modules for function in (catalogue if target.modules else ()))
+    found: dict[str, ModuleWeight] = {}
+    notices: list[str] = []
+    for given in target.modules:
+        check_weight(given.weight, given.module)
+        path = known.find(given.module)
+        name = SEPARATOR.join(path or split(given.module))
+        if fold(name) in found:
+            raise InputError(f"The target gives the module {quoted(name)} more than one weight.")
+        found[fold(name)] = ModuleWeight(name, given.weight)
+        if path is None:
+            hint = "" if notices else did_you_mean(nearest(name, known.names()))
+            notices.append(f"The base has no module {quoted(name)} to give a weight to.{hint}")
+    return tuple(found.values()), tuple(notices)

@@ -28,6 +28,8 @@ VALID = """
 :cost rdfs:label "cost" ; km:attributeValue 5 .
 :t a km:Target ; rdfs:label "Needs" ; km:rankBy "coverage" ; km:hasRequirement :q .
 :q km:requiresFunction :entry ; km:level 0.5 ; km:weight 2 ; km:mustHave true ; km:wantedLayer 3 .
+:t km:hasModuleWeight [ km:weightedModule "Finance" ; km:totalWeight 3 ] ;
+    km:hasLimit [ km:limitedAttribute "cost" ; km:atLeast 1 ; km:atMost 9.5 ] .
 """
 LEAF = "km:hasFunction :entry ; km:perfection 1 ."
 OTHER = ':n a km:Mesh ; rdfs:label "Other" ;'
@@ -126,6 +128,19 @@ DAMAGE = {
     "LayersThroughout": (
         ":t km:hasRequirement :p . :p km:requiresFunction :receipt ; km:level 1 .",
         ["Needs", '"p"', "Give it a layer"],
+    ),
+    "ModuleWeight": (
+        ':t km:hasModuleWeight [ km:weightedModule "Stock" ; km:totalWeight 0 ] .',
+        ["Needs", "km:totalWeight above 0"],
+    ),
+    "ModuleWeightedOnce": (
+        ':t km:hasModuleWeight [ km:weightedModule "Finance" ; km:totalWeight 1 ] .',
+        ["Needs", "Finance", "Keep one"],
+    ),
+    "LimitComplete": (':t km:hasLimit [ km:limitedAttribute "users" ] .', ["Needs", "km:atMost"]),
+    "LimitBounds": (
+        ':t km:hasLimit [ km:limitedAttribute "users" ; km:atLeast 7 ; km:atMost 2 ] .',
+        ["Needs", "7", "Give it"],
     ),
     "RequirementInOneTarget": (
         ':u a km:Target ; rdfs:label "Other" ; km:hasRequirement :q .',

@@ -7,16 +7,22 @@ from flask import Blueprint, Response, jsonify, request
 from kmgraph.operations import (
     browsing,
     clustering,
+    combining,
     comparing,
+    deriving,
+    explaining,
     exporting,
     importing,
+    overview,
     querying,
     safekeeping,
+    saved_targets,
     selecting,
 )
 from kmgraph.web.api.endpoint import Endpoint
 from kmgraph.web.api.openapi import describe
 from kmgraph.web.context import base
+from kmgraph.web.report import report
 
 ENDPOINTS = (
     Endpoint(browsing.list_, "GET"),
@@ -26,9 +32,18 @@ ENDPOINTS = (
     Endpoint(comparing.compare, "GET"),
     Endpoint(comparing.matrix, "GET"),
     Endpoint(clustering.cluster, "GET"),
+    Endpoint(overview.strengths, "GET"),
+    Endpoint(overview.side_by_side, "GET"),
+    Endpoint(overview.heat_map, "GET"),
     Endpoint(exporting.export, "GET"),
     Endpoint(exporting.template, "GET"),
     Endpoint(selecting.select, "POST"),
+    Endpoint(explaining.explain, "POST"),
+    Endpoint(combining.combine, "POST"),
+    Endpoint(report, "POST"),
+    Endpoint(saved_targets.save_target, "POST"),
+    Endpoint(saved_targets.scenarios, "GET"),
+    Endpoint(deriving.derive, "POST"),
     Endpoint(querying.query, "POST"),
     Endpoint(importing.validate, "POST"),
     Endpoint(importing.import_, "POST"),

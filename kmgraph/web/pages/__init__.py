@@ -2,10 +2,25 @@
 
 from flask import Flask
 
-from kmgraph.web.pages import classes, history, meshes, query, selection, upload
+from kmgraph.web.pages import (
+    classes,
+    comparison,
+    decision,
+    editor,
+    history,
+    meshes,
+    query,
+    selection,
+    targets,
+    upload,
+)
+from kmgraph.web.phrases import FILTERS
 
 
 def install(app: Flask) -> None:
     """Register the pages."""
-    for subject in (meshes, classes, selection, upload, query, history):
+    app.jinja_env.filters.update(FILTERS)
+    for subject in (meshes, editor, comparison, classes, selection, decision, targets):
+        app.register_blueprint(subject.blueprint)
+    for subject in (upload, query, history):
         app.register_blueprint(subject.blueprint)

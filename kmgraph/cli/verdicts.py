@@ -1,0 +1,104 @@
+"""Selections, explanations and combinations as text."""
+
+from typing import TYPE_CHECKING
+
+from kmgraph.cli import console
+
+if TYPE_CHECKING:
+    from kmgraph.operations.combining import Combination
+    from kmgraph.operations.explaining import Explanation
+    from kmgraph.operations.gaps import Candidate
+    from kmgraph.operations.selecting import Selection
+
+
+def print_selection(found: "Selection") -> None:
+    """Print the ranking, and the guided path."""
+    _print_ranking(found)
+    if not (path := found.guided_path):
+        console.notice("This base is large: run `kmgraph cluster` to get the guided path too.")
+        return
+    end = path.members[0]
+    verdict = "which is the best of all" if path.agrees else f"which is only number {end.rank}"
+    console.say(
+        "",
+        f"Guided path: the best reference mesh is {path.references[0].mesh}. "
+        f"The best in its class is {end.mesh}, {verdict}.",
+    )
+
+
+def print_explanation(found: "Explanation") -> None:
+    """Print the ranking, the findings, and each candidate's gaps."""
+    from kmgraph.operations import wording
+
+    _print_ranking(found.selection)
+    console.say("", *wording.findings(found))
+    for candidate in found.candidates:
+        _print_candidate(candidate, found.target.rank_by)
+    tried = found.robustness
+    lists = {
+        "Met by no mesh": [
+            f"{u.function}: {u.level:.4g} asked, {u.best:.4g} on offer" for u in found.unmet
+        ],
+        "Questions for the vendors": [asked.question for asked in found.questions],
+        "Weights that change the winner": list(map(wording.weight_change, tried.changes)),
+        f"Trials won (seed {tried.seed})": [f"{w.mesh}: {w.share:.1%}" for w in tried.wins],
+    }
+    for title, lines in lists.items():
+        if lines:
+            console.say("", f"{title}:", *(f"  {line}" for line in lines))
+
+
+def print_combination(found: "Combination") -> None:
+    """Print the set, its proof, and who supplies what."""
+    from kmgraph.model.attributes import shown
+
+    cost = "" if found.cost is None else f", cost {shown(found.cost)}"
+    chosen = " + ".join(found.meshes) or "Nothing to add"
+    console.say(f"{chosen}: coverage {found.coverage:.4f}{cost}", found.verdict)
+    if found.missed:
+        console.say(f"Not met: {', '.join(found.missed)}.")
+    if found.retirable:
+        console.say(f"Can be retired with no loss: {', '.join(found.retirable)}.")
+    console.say("")
+    console.table(*found.table())
+
+
+def _print_ranking(found: "Selection") -> None:
+    from kmgraph.operations.selecting import MEANINGS
+    from kmgraph.operations.wording import faults
+
+    measure = f"{found.rank_by} ({MEANINGS[found.rank_by]})"
+    console.say(f"Best of {found.meshes} by {measure}: {found.ranking[0].mesh}", "")
+    header, cells = found.table()
+    rows = list(cells)
+    used = [at for at in range(len(header)) if at < 4 or any(row[at] for row in rows)]
+    console.table([header[at] for at in used], ([row[at] for at in used] for row in rows))
+    if misses := found.nearest_misses:
+        console.say("", "Nearest misses:", *(f"  {row.mesh}: {faults(row)}" for row in misses))
+
+
+def _print_candidate(candidate: "Candidate", measure: str) -> None:
+    from kmgraph.operations.wording import listed
+
+    result, part = candidate.result, f"Part of {measure}"
+    console.say("", f"{result.rank}. {result.mesh}", "")
+    console.table(
+        ["Module", "Requirements", "Met", "Covered", part, "Lost"],
+        (
+            [m.module, m.requirements, m.met, m.covered, getattr(m.part, measure), m.part.lost]
+            for m in candidate.modules
+        ),
+    )
+    console.say("")
+    console.table(
+        ["Function", "Level", "Has", "Status", part, "Lost"],
+        (
+            [g.function, g.level, g.perfection, g.status, getattr(g.part, measure), g.part.lost]
+            for g in candidate.requirements
+        ),
+    )
+    if result.unassessed:
+        span = f"{result.coverage:.4f} to {candidate.highest_coverage:.4f}"
+        console.say("", f"Coverage once all is assessed: from {span}.")
+    if extras := [extra.function for extra in candidate.extras]:
+        console.say("", f"Beyond the target: {listed(extras, 10)}.")

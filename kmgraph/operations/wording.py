@@ -1,0 +1,103 @@
+"""An explanation's findings as sentences, which the terminal, pages and workbook share."""
+
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+from kmgraph.operations.explaining import Explanation
+from kmgraph.operations.robustness import WeightChange
+from kmgraph.operations.standings import Ranked
+
+_NAMED = 3
+
+
+def findings(found: Explanation) -> list[str]:
+    """Return what a reader in a hurry should know, most important first."""
+    sentences = why_first(found), _firmness(found), _unknowns(found), _unmet(found)
+    return [sentence for sentence in sentences if sentence]
+
+
+def faults(row: Ranked) -> str:
+    """Say why a mesh does not qualify, or nothing if it does."""
+    missed = row.missed_must_haves
+    must = f"misses the must-have{'s' * (len(missed) > 1)} {listed(missed)}"
+    return "; ".join([must] * bool(missed) + list(row.broken_limits))
+
+
+def listed(names: tuple[str, ...] | list[str], most: int = _NAMED) -> str:
+    """Join some names, and count the rest.
+
+    >>> listed(["A", "B"]), listed(list("ABCDE"))
+    ('A and B', 'A, B, C and 2 more')
+    """
+    *others, last = (
+        [*names[:most], f"{len(names) - most:,} more"] if names[most:] else names or [""]
+    )
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def why_first(found: Explanation) -> str:
+    """Say why the first mesh beats the second."""
+    if not (lead := found.lead):
+        return ""
+    first, second, measure = lead.first.mesh, lead.second.mesh, found.target.rank_by
+    if lead.reason == "qualifies":
+        return f"{first} is the only one that qualifies. Next is {second}: {faults(lead.second)}."
+    if lead.reason == "name":
+        return f"{first} and {second} are level on both measures."
+    if lead.reason == "other measure":
+        other = "coverage" if measure == "fit" else "fit"
+        return f"{first} and {second} are level on {measure}, and {first} has the better {other}."
+    edges = lead.modules if len(found.candidates[0].modules) > 1 else lead.requirements
+    ahead = [edge.name for edge in edges if edge.lead > 0][:2]
+    behind = [edge.name for edge in edges[::-1] if edge.lead < 0][:2]
+    return (
+        f"{first} leads {second} by {lead.margin:.4f} in {measure}"
+        + (f", above all in {listed(ahead)}." if ahead else ".")
+        + (f" {second} does better in {listed(behind)}." if behind else "")
+    )
+
+
+def tipping_weight(change: WeightChange) -> str:
+    """Return the new weight in four digits, rounded so that typing them makes the change."""
+    rounding = ROUND_CEILING if change.change > 0 else ROUND_FLOOR
+    return f"{Context(4, rounding).plus(Decimal(change.weight)).normalize():f}"
+
+
+def weight_change(change: WeightChange) -> str:
+    """Say what one change of weight is, and what it does."""
+    others = listed([f"{module.module} to {module.weight:.4g}" for module in change.enclosing])
+    return (
+        f"{change.winner} wins if the weight of {change.name} "
+        f"{'rises' if change.change > 0 else 'falls'} from {change.current:.4g} to "
+        f"{tipping_weight(change)}{f', taking {others}' if others else ''}."
+    )
+
+
+def _firmness(found: Explanation) -> str:
+    if not found.lead:
+        return ""
+    tried, best = found.robustness, found.lead.first.mesh
+    share = next((wins.share for wins in tried.wins if wins.mesh == best), 0.0)
+    shaken = (
+        f"With all weights and scores varied by up to {tried.spread:.0%}, {best} wins "
+        f"{round(share * tried.rounds):,} of {tried.rounds:,} trials."
+    )
+    if not tried.changes:
+        return f"{shaken} No change of a single weight unseats it."
+    return f"{shaken} {weight_change(tried.changes[0])}"
+
+
+def _unknowns(found: Explanation) -> str:
+    if found.challengers:
+        count = found.open_questions
+        return (
+            f"What is not assessed could still make {listed(found.challengers)} win. "
+            f"{count:,} question{'s' * (count != 1)} to the vendors would settle it."
+        )
+    if any(row.unassessed for row in found.selection.ranking):
+        return "Nothing that is still unassessed could change the winner."
+    return ""
+
+
+def _unmet(found: Explanation) -> str:
+    names = [unmet.function for unmet in found.unmet]
+    return f"No system reaches the level asked in {listed(names)}." if names else ""
