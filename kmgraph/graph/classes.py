@@ -1,5 +1,6 @@
 """The classes as triples, and a view of a revision that has them."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,19 +12,15 @@ from kmgraph.graph.dataset import Store, load
 from kmgraph.graph.revisions import Revision, storage_errors
 from kmgraph.graph.vocabulary import LABEL, TYPE, Iris, below, term
 
-_TERMS = (
-    "MeshClass",
-    "belongsToClass",
-    "hasReference",
-    "isReference",
-    "embership",
-    "graph/classes",
+_MENTION = re.compile(
+    "[:#](MeshClass|Membership|belongsToClass|(has|is)(Reference|Membership)|membershipDegree)"
+    "|[:/]classes|class/"
 )
 
 
 def needs_classes(sparql: str) -> bool:
-    """Say whether SPARQL mentions the classes, under whatever prefix."""
-    return any(name in sparql for name in _TERMS)
+    """Say whether SPARQL mentions the classes' terms, IRIs or graph, under whatever prefix."""
+    return bool(_MENTION.search(sparql))
 
 
 def class_quads(

@@ -90,6 +90,19 @@ def follow_edits(before: Store, after: Store, iris: Iris, catalogue: Catalogue) 
     return described
 
 
+def rival_labels(store: Store, quad: ox.Quad) -> list[ox.Quad]:
+    """If a quad gives a label, return those that its graph has for that subject and language."""
+
+    def language(given: ox.Quad) -> str | None:
+        is_label = given.predicate in (LABEL, PREF_LABEL) and isinstance(given.object, ox.Literal)
+        return getattr(given.object, "language", None) or "" if is_label else None
+
+    if language(quad) is None:
+        return []
+    about = store.quads_for_pattern(quad.subject, None, None, quad.graph_name)
+    return [other for other in about if language(other) == language(quad)]
+
+
 def functions_in(store: Store, graph: ox.NamedNode) -> set[str]:
     """Return the IRIs of the functions that one mesh or target uses."""
     found = (

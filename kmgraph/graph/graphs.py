@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import pyoxigraph as ox
 
 from kmgraph.errors import InputError, Problem
-from kmgraph.graph.dataset import Graph, Store, moved
+from kmgraph.graph.dataset import Graph, Store
 from kmgraph.graph.functions import NAME
 from kmgraph.graph.intake import fresh_blank
 from kmgraph.graph.vocabulary import Iris
@@ -71,19 +71,12 @@ def prefix_in(name: str, backup: Path | bytes) -> str | None:
     return None
 
 
-def replace_all(path: str, name: str, backup: Path | bytes, old: Iris, new: Iris) -> set[str]:
+def replace_all(path: str, name: str, backup: Path | bytes) -> set[str]:
     """Make the store at `path` hold a backup and nothing else. Return the graphs that changed."""
     store = Store(path)
     touched = set(all_names(store))
     store.clear()
-    theirs, ours = f"{old.prefix}graph/", f"{new.prefix}graph/"
-
-    def renamed(quad: ox.Quad) -> ox.Quad:
-        if theirs == ours or not (graph := name_of(quad.graph_name)).startswith(theirs):
-            return quad
-        return moved(quad, ox.NamedNode(ours + graph.removeprefix(theirs)))
-
-    store.bulk_extend(map(renamed, _parsed(name, backup)))
+    store.bulk_extend(_parsed(name, backup))
     store.flush()
     return touched | set(all_names(store))
 

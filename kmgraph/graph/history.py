@@ -83,12 +83,16 @@ def read(revision: Revision) -> Iterator[Past]:
                 yield Past(number, index["time"], **fields, archive=path, member=f"{place}.nq")
 
 
-def statements(versions: Sequence[Past], iris: Iris) -> list[Statement]:
-    """Return the triples of past meshes and targets, and what was said of all they mention."""
+def statements(versions: Sequence[Past], now: Store, iris: Iris) -> list[Statement]:
+    """Return past meshes and targets, with descriptions of what they mention that `now` lacks."""
     store = Store()
     for path in dict.fromkeys(past.archive for past in versions):
         names = [past.member for past in versions if past.archive == path]
         load(store, b"".join(_members(path, "shared.nq", *names)), bulk=True)
+    shared = shared_graphs(iris)
+    for quad in [quad for graph in shared for quad in _graph(store, graph)]:
+        if any(any(now.quads_for_pattern(quad.subject, None, None, graph)) for graph in shared):
+            store.remove(quad)
     quads = described(store, entries(store, "mesh") + entries(store, "target"), iris, whole=False)
     return [(quad.subject, quad.predicate, quad.object) for quad in quads]
 

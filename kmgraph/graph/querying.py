@@ -14,7 +14,7 @@ from kmgraph.graph.graphs import graph_named
 from kmgraph.graph.vocabulary import KM, PREFIXES
 
 Form = Literal["table", "boolean", "graph"]
-Measure = Callable[["Argument", "Argument"], float | None]
+Measure = Callable[..., float | None]
 
 RESULT_FORMATS = {
     "json": ox.QueryResultsFormat.JSON,
@@ -66,7 +66,10 @@ def answer(
             return "graph", syntax.serialize(found, format) if format else b""
         form: Form = "boolean" if isinstance(found, ox.QueryBoolean) else "table"
         format = formats[form]
-        return form, found.serialize(format=RESULT_FORMATS[format]) if format else b""
+        content = found.serialize(format=RESULT_FORMATS[format]) if format else b""
+        return form, syntax.well_formed(content) if format == "xml" else content
+    except InputError:
+        raise
     except (RuntimeError, ValueError, OSError) as error:
         raise unanswerable(error) from None
 
@@ -148,8 +151,6 @@ def unanswerable(error: Exception) -> InputError:
 
 def _on_terms(measure: Measure) -> Callable[..., ox.Literal | None]:
     def call(*terms: Any) -> ox.Literal | None:
-        if len(terms) != 2:
-            return None
         value = measure(*(Argument(t.value, not isinstance(t, ox.Literal)) for t in terms))
         return None if value is None else ox.Literal(value)
 

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, cast
+from xml.parsers import expat
 
 import pyoxigraph as ox
 
@@ -66,7 +67,20 @@ def serialize(statements: Iterable[ox.Quad] | Iterable[ox.Triple], extension: st
     if extension not in ("trig", "nq"):
         statements = (item.triple if isinstance(item, ox.Quad) else item for item in statements)
     prefixes = {name: iri for name, iri in PREFIXES.items() if name in _DECLARED}
-    return cast(bytes, ox.serialize(statements, format=format, prefixes=prefixes))
+    content = cast(bytes, ox.serialize(statements, format=format, prefixes=prefixes))
+    return well_formed(content) if format == ox.RdfFormat.RDF_XML else content
+
+
+def well_formed(xml: bytes) -> bytes:
+    """Return XML that Oxigraph wrote, or raise `InputError` if no parser would take it."""
+    try:
+        expat.ParserCreate(namespace_separator=" ").Parse(xml, True)
+    except expat.ExpatError:
+        raise InputError(
+            "XML cannot hold this: it has a control character, or a property whose IRI does not "
+            "end in a name. Ask for JSON or Turtle."
+        ) from None
+    return xml
 
 
 def from_rdflib(graph: RdflibGraph) -> bytes:

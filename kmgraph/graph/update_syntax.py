@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kmgraph.errors import InputError
-
 _TOKEN = re.compile(
     r"""
       (?P<skip> \s+ | \#[^\n\r]* )
@@ -42,12 +40,12 @@ class Operation:
 
 
 def operations(update: str) -> Iterator[Operation]:
-    """Yield the operations of an update that is known to be valid."""
+    """Yield the operations of an update. It does not judge their syntax."""
     prologue, parts = "", list[str]()
     for part in (*_parts(update), ";"):
         if part != ";":
             parts.append(part)
-            if part[0] == "<" and parts[0].upper().startswith(("PREFIX", "BASE")):
+            if part[0] in "<\"'" and parts[0].upper().startswith(("PREFIX", "BASE", "VERSION")):
                 prologue += " ".join(parts) + "\n"
                 parts = []
         elif parts:
@@ -66,5 +64,5 @@ def _parts(update: str) -> Iterator[str]:
                 yield update[start : token.end()]
         elif not depth and not token["skip"]:
             yield text
-    if depth:
-        raise InputError('Cannot follow this update. Put spaces around "<" and ">" in its filters.')
+    if depth > 0:
+        yield update[start:]

@@ -4,6 +4,7 @@ Oxigraph's own `update` cannot read the union as its default graph, take a datas
 request, or say which graphs it changed. So each operation runs here as a query and a template.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyoxigraph as ox
 
 from kmgraph.errors import InputError
 from kmgraph.graph import querying
+from kmgraph.graph.classes import needs_classes
 from kmgraph.graph.dataset import Store, load, moved
 from kmgraph.graph.graphs import DEFAULT, all_names, graph_named, has_graph, name_of
 from kmgraph.graph.intake import fresh_blank
@@ -18,6 +20,7 @@ from kmgraph.graph.querying import Dataset, Setting
 from kmgraph.graph.update_syntax import Operation, operations
 from kmgraph.graph.vocabulary import PREFIXES
 
+_COMPUTED = re.compile(r"(km:|ontology#)(layer|similarity|matching|fit|coverage)\b")
 _VARIABLE = "urn:kmgraph:variable:"
 
 
@@ -26,13 +29,13 @@ def apply(path: str, update: str, dataset: Dataset, setting: Setting, extra: byt
 
     `extra` is N-Quads that patterns can match, and that are gone afterwards.
     """
-    _on_nothing(update, setting)
+    steps = _checked(update, setting)
     store = Store(path)
     load(store, extra, bulk=False)
     lent = {name_of(quad.graph_name) for quad in ox.parse(extra, ox.RdfFormat.N_QUADS)}
     editor = _Editor(store, dataset, setting, lent)
     try:
-        for operation in operations(update):
+        for operation in steps:
             editor.run(operation)
     except (RuntimeError, ValueError) as error:
         raise error if isinstance(error, InputError) else querying.unanswerable(error) from None
@@ -42,6 +45,17 @@ def apply(path: str, update: str, dataset: Dataset, setting: Setting, extra: byt
     return editor.touched
 
 
+def _checked(update: str, setting: Setting) -> list[Operation]:
+    steps = list(operations(update))
+    if any(step.words[0] == "LOAD" for step in steps):
+        raise InputError("LOAD is not allowed. Send the triples, or import the file.")
+    # Oxigraph takes declarations only at the start, and SPARQL before any operation.
+    is_plain = len({step.prologue for step in steps}) <= 1
+    for text in [update] if is_plain else (s.prologue + " ".join(s.parts) for s in steps):
+        _on_nothing(text, setting)
+    return steps
+
+
 def _on_nothing(update: str, setting: Setting) -> Store:
     """Check an update by running it on an empty store, once it is known not to fetch anything."""
 
@@ -49,8 +63,6 @@ def _on_nothing(update: str, setting: Setting) -> Store:
         (store := Store()).update(text, prefixes=PREFIXES, base_iri=setting.base_iri)
         return store
 
-    if any(operation.words[0] == "LOAD" for operation in operations(update)):
-        raise InputError("LOAD is not allowed. Send the triples, or import the file.")
     local = querying.refuse_services(
         update, setting, lambda text: run(querying.misspell("load", text))
     )
@@ -94,6 +106,11 @@ class _Editor:
             raise InputError("Cannot follow this update. Put spaces around its keywords.")
         [home] = [self._name(operation, part) for part in operation.after("WITH")] or [DEFAULT]
         [pattern] = operation.after("WHERE") or ["{}"]
+        if self.touched and (_COMPUTED.search(pattern) or needs_classes(pattern)):
+            raise InputError(
+                "Layers, classes and measures are computed when an update ends, so they cannot be "
+                "read after an earlier operation has changed the base. Send two updates."
+            )
         using = [part for part in operation.after("USING") if part.upper() != "NAMED"]
         default, named = (
             tuple(self._name(operation, part) for part in parts)
@@ -124,8 +141,9 @@ class _Editor:
             for stored in list(
                 store.quads_for_pattern(quad.subject, quad.predicate, quad.object, graph)
             ):
-                store.remove(stored)
-                self.touched.add(name_of(stored.graph_name))
+                if (name := name_of(stored.graph_name)) not in self._lent:
+                    store.remove(stored)
+                    self.touched.add(name)
         new = [quad for quad in additions if quad not in store]
         store.extend(new)
         self.touched.update(name_of(quad.graph_name) for quad in new)

@@ -68,48 +68,47 @@ class Rewrite:
         if iris.classes.value in self._touched:
             raise InputError(f"The graph {iris.classes} is computed, and cannot be written.")
         arrangement = Arrangement(store, self._touched, iris, change.catalogue, before.by_iri)
-        now: list[Entry] = []
+        arrangement.arrange(change.iri_for)
+        was = [entry for name in self._touched if (entry := before.by_graph.get(name))]
+        now: dict[object, Entry] = {}
         derived = []
-        for batch in arrangement.batches("", change.iri_for):
+        for batch in arrangement.batches():
             entries = batch.entries()
             if change.passes(batch, store, {entry.iri for entry in entries}):
-                derived += [change.take_in(batch.store, e, place_functions=True) for e in entries]
-                now += entries
-            self.progress("Checking", len(now), 0)
+                for entry in entries:
+                    self._refuse_double(entry, now)
+                    derived.append(change.take_in(batch.store, entry, place_functions=True))
+            self.progress("Checking", len(derived), 0)
         change.refuse_violations()
         change.functions |= arrangement.functions
-        if iris.functions.value in arrangement.touched:
+        if iris.functions.value in self._touched:
             change.functions |= follow_edits(before.store, store, iris, change.catalogue)
             change.reconsider(f.iri for f in before.catalogue if f.iri not in change.functions)
-        if iris.links.value in arrangement.touched:
+        if iris.links.value in self._touched:
             links.reconcile(before.store, store, iris)
-        was = [entry for name in arrangement.touched if (entry := before.by_graph.get(name))]
-        self._refuse_doubles(was, now)
-        own = arrangement.touched - before.by_graph.keys() - {iris.functions.value}
-        change.lost_graphs += (
-            name
-            for name in sorted(own)
-            if graphs.is_empty(store, name) > graphs.is_empty(before.store, name)
-        )
-        self._account(store, was, now)
+        for name in sorted(self._touched - before.by_graph.keys() - {iris.functions.value}):
+            if graphs.is_empty(store, name) and not graphs.is_empty(before.store, name):
+                change.lost_graphs.append(name)
+        self._account(store, was, now.values())
         change.stage.add(b"".join(derived))
 
-    def _refuse_doubles(self, was: list[Entry], now: list[Entry]) -> None:
-        gone, seen = set(was), dict[object, Entry]()
-        for entry in now:
-            key = entry.kind, fold(entry.name)
-            stored = self.before.by_name.get(key), self.before.by_iri.get(entry.iri)
-            rivals = [rival for rival in stored if rival not in gone]
-            for rival in filter(None, [*rivals, seen.get(key), seen.get(entry.iri)]):
-                same = "IRI" if rival.iri == entry.iri else "name"
+    def _refuse_double(self, entry: Entry, seen: dict[object, Entry]) -> None:
+        """Raise `ConflictError` if another has the same name, IRI or graph. Else note them."""
+        before, name = self.before, (entry.kind, fold(entry.name))
+        keys = {"IRI": entry.iri, "name": name, "graph": entry.graph}
+        stored = {"IRI": before.by_iri.get(entry.iri), "name": before.by_name.get(name)}
+        for same, key in keys.items():
+            if (rival := stored.get(same)) and rival.graph_iri in self._touched:
+                rival = None
+            if rival := seen.get(key, rival):
                 raise ConflictError(
                     f"The {entry.kind} {quoted(entry.name)} in {entry.graph} would have the same "
-                    f"{same} as the one in {rival.graph}, so nothing was stored. "
-                    f"Change that {same}, or write to that graph."
+                    f"{same} as {quoted(rival.name)} in {rival.graph}, so nothing was stored. "
+                    f"Change its {same}, or write to that graph instead."
                 )
-            seen[key] = seen[entry.iri] = entry
+            seen[key] = entry
 
-    def _account(self, store: Store, was: list[Entry], now: list[Entry]) -> None:
+    def _account(self, store: Store, was: Iterable[Entry], now: Iterable[Entry]) -> None:
         """Say what became of each mesh and target, and keep the old versions in the history."""
         old, new = ({entry.iri: entry for entry in entries} for entries in (was, now))
         for iri, entry in sorted((old | new).items()):

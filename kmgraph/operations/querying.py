@@ -151,5 +151,5 @@ def _job(
 ) -> Job:
     revision = snapshot.revision
     where = (str(revision.directory), revision.name) if revision else None
-    dataset = Dataset(tuple(default), tuple(named))
+    dataset = Dataset(tuple(filter(None, default)), tuple(filter(None, named)))
     return Job(sparql, dataset, snapshot.iris.prefix, where, bounds.services, bounds.memory)

@@ -12,7 +12,6 @@ from kmgraph.formats.file import File
 from kmgraph.graph import graphs, revisions, sandbox
 from kmgraph.graph import history as archive
 from kmgraph.graph.history import Past
-from kmgraph.graph.vocabulary import Iris
 from kmgraph.knowledge_base import KnowledgeBase, Outcome, Snapshot
 from kmgraph.model.names import did_you_mean, fold, nearest, quoted
 from kmgraph.operations.results import Download, Output
@@ -59,23 +58,27 @@ def recover(
     when = "" if revision is None else f" at revision {revision}"
     if not known:
         raise NotFoundError(f"The history has nothing{when}.")
-    latest = {fold(past.name): past for past in reversed(known)}
-    for name in names:
-        if fold(name) not in latest:
-            hint = did_you_mean(nearest(name, (past.name for past in latest.values())))
-            raise NotFoundError(f"The history has nothing named {quoted(name)}{when}.{hint}")
-    chosen = list(dict.fromkeys(latest[fold(name)] for name in names)) or known
+    chosen = [past for name in names for past in _latest(known, name, when)] or known
     outcomes = []
-    if entries := [past for past in chosen if past.kind != "graph"]:
-        with base.write(replace=True) as draft:
-            draft.put_triples("The history", archive.statements(entries, draft.before.iris))
-        outcomes += draft.outcomes
     if others := [past for past in chosen if past.kind == "graph"]:
         with base.rewrite() as rewrite:
             for past in others:
                 rewrite.put_back(past.graph, archive.nquads_of(past))
         outcomes += [Outcome("graph", past.name, "added") for past in others]
+    if entries := [past for past in dict.fromkeys(chosen) if past.kind != "graph"]:
+        with base.write(replace=True) as draft:
+            statements = archive.statements(entries, draft.before.store, draft.before.iris)
+            draft.put_triples("The history", statements)
+        outcomes = draft.outcomes + outcomes
     return outcomes
+
+
+def _latest(known: list[Past], name: str, when: str) -> list[Past]:
+    """Return what the last write that dropped anything of this name dropped under it."""
+    if not (named := [past for past in known if fold(past.name) == fold(name)]):
+        hint = did_you_mean(nearest(name, dict.fromkeys(past.name for past in known)))
+        raise NotFoundError(f"The history has nothing named {quoted(name)}{when}.{hint}")
+    return [past for past in named if past.revision == named[0].revision]
 
 
 def backup(base: KnowledgeBase, *, output: Output = None) -> Download:
@@ -107,16 +110,19 @@ def restore(
     progress(f"Reading {name}", 0, 0)
     prefix = sandbox.run(f"Reading {name}", graphs.prefix_in, name, source, **room)
     with base.rewrite(prefix=prefix) as rewrite:
-        iris = rewrite.before.iris
+        if prefix not in (None, own := rewrite.before.iris.prefix):
+            raise ConflictError(
+                f"The backup's IRIs start with {prefix}, and this base's with {own}. "
+                "Restore it into a new folder."
+            )
         if not replace and any(rewrite.before.store):
             raise ConflictError(
                 "The base is not empty. Use --replace to put the backup in its place."
             )
         rewrite.progress = progress
-        old = Iris(prefix) if prefix else iris
         rewrite.hand_over(
             lambda path: sandbox.run(
-                f"Reading {name}", graphs.replace_all, path, name, source, old, iris, **room
+                f"Reading {name}", graphs.replace_all, path, name, source, **room
             )
         )
     return rewrite.outcomes

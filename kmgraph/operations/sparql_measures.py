@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from kmgraph import numeric
-from kmgraph.errors import KmgraphError
+from kmgraph.errors import InputError, KmgraphError
 from kmgraph.graph.dataset import Entry, Kind
 from kmgraph.graph.querying import Argument, Measure
 from kmgraph.graph.revisions import Revision
@@ -39,10 +39,12 @@ class Measures:
             raise self._fault
 
     def _call(
-        self, way: Callable[[str, Argument, Argument], float | None], *arguments: str | Argument
+        self, way: Callable[[str, Argument, Argument], float | None], name: str, *given: Argument
     ) -> float | None:
         try:
-            return way(*arguments)  # type: ignore[arg-type]
+            if len(given) != 2:
+                raise InputError(f"km:{name} takes two arguments, not {len(given)}.")
+            return way(name, given[0], given[1])
         except KmgraphError as error:
             self._fault = self._fault or error
             return None

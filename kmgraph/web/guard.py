@@ -48,7 +48,7 @@ def _check() -> ResponseReturnValue | None:
         g.signed_in, may_write = "Authorization" not in request.headers, role == "write"
     if is_foreign and not _is_a_followed_link():
         # An invited site writes only with a token of its own, never with a visitor's sign-in.
-        may_write &= setup.has_tokens and request.headers.get("Authorization", "")[:7] == "Bearer "
+        may_write &= setup.has_tokens and getattr(request.authorization, "type", "") == "bearer"
     g.may_write = may_write and not setup.read_only
     return None
 

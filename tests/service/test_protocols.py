@@ -230,3 +230,25 @@ def test_the_query_page_runs_examples_links_results_and_downloads(page, example)
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     assert download.value.path().read_text("utf-8-sig").splitlines() == ["x", "'=1+1 <b>"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "part"),
+    [
+        ({"query": NAMES, "default-graph-uri": ""}, 200, "W4"),
+        ({"query": "DESCRIBE <class/1>"}, 200, "Class 1"),
+        ({"query": 'SELECT ("\\u0001" AS ?x) {}', "format": "xml"}, 400, "XML cannot hold"),
+        ({"query": "CONSTRUCT { <a:a> <a:/1> 1 } {}", "format": "rdf"}, 400, "XML cannot hold"),
+        ({"query": 'SELECT (km:fit("W4") AS ?x) {}'}, 400, "two arguments"),
+    ],
+)
+def test_unusual_requests_get_a_right_answer_or_their_cause(
+    client, example, arguments, status, part
+):
+    response = client.get("/sparql", query_string=arguments)
+    assert (response.status_code, part in response.text) == (status, True)
+
+
+def test_a_graph_may_have_any_iri(client):
+    sent = {"data": "<a:s> <a:p> 1 .", "content_type": "text/turtle"}
+    assert client.put("/store?graph=http://a..b:99999/g", **sent).status_code == 201

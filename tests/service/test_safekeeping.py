@@ -75,6 +75,9 @@ def test_a_backup_restores_to_the_same_base_while_it_is_served(fresh, base, url,
 
 def test_restoring_over_content_needs_replace_and_keeps_the_history(example, fresh):
     kmgraph.import_(other := fresh(prefix="https://example.org/erp/"), document(PLANT))
+    with pytest.raises(ConflictError, match="into a new folder"):
+        kmgraph.restore(example, kmgraph.File("a.nq", kmgraph.backup(other).content), replace=True)
+    kmgraph.import_(other := fresh(), document(PLANT))
     file = kmgraph.File("other.nq", kmgraph.backup(other).content)
     with pytest.raises(ConflictError, match="--replace"):
         kmgraph.restore(example, file)

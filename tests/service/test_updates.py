@@ -237,3 +237,67 @@ def test_whatever_an_update_gets_through_the_base_stays_valid(fresh, data):
     assert violations(snapshot.store, "", lambda _: None) == []
     assert snapshot.unjoined.to_bytes() == snapshot._extract().to_bytes()
     assert all(kmgraph.show(base, mesh.name).points for mesh in kmgraph.list(base))
+
+
+@pytest.mark.parametrize(
+    ("sparql", "outcomes"),
+    [
+        (f'INSERT DATA {{ {W4} a km:Mesh ; rdfs:comment "x" }}', [("W4", "replaced")]),
+        (f"DELETE DATA {{ {W4} a km:Mesh }} ; INSERT DATA {{ {W4} a km:Mesh }}", []),
+        (f"MOVE {W4} TO DEFAULT", []),
+        (f"MOVE {W4} TO :g", []),
+        ("DELETE WHERE { ?m km:isReference ?r }", []),
+        ('VERSION "1.2" INSERT DATA { :a :b 1 }', []),
+        ("INSERT DATA { :a :b 1 } ; PREFIX e: <a:> BASE <b:/> INSERT DATA { e:a <b> 2 }", []),
+        (
+            f"DELETE {{ {W4} ?p ?o }} INSERT {{ :z ?p ?o }} WHERE {{ {W4} ?p ?o }}",
+            [("W4", "added"), ("W4", "deleted")],
+        ),
+    ],
+)
+def test_ordinary_ways_to_restate_or_move_a_mesh_work(example, sparql, outcomes):
+    before = kmgraph.show(example, "W4").points
+    assert update(example, sparql) == outcomes
+    assert kmgraph.show(example, "W4").points == before
+
+
+def test_a_mesh_can_be_dropped_and_inserted_again_in_one_update(base):
+    update(base, f"INSERT DATA {{ {NEW} }}")
+    assert update(base, f"DROP ALL ; INSERT DATA {{ {NEW.replace('0.5', '1')} }}") == [
+        ("New", "replaced")
+    ]
+
+
+def test_nothing_written_to_the_functions_graph_harms_the_base(example):
+    blank = '[] a km:Function ; km:position "x" ; km:functionName "n"'
+    update(example, f"INSERT DATA {{ GRAPH <graph/functions> {{ {blank} . {AUDIT} km:layer 7 }} }}")
+    assert kmgraph.functions(kmgraph.open(example.directory))[-1].name == "n"
+    assert rows(example, f"SELECT ?layer {{ {AUDIT} km:layer ?layer }}") == [["3"]]
+
+
+def test_computed_values_cannot_be_read_once_they_are_out_of_date(example):
+    with pytest.raises(InputError, match="two updates"):
+        update(
+            example, "DROP GRAPH <mesh/W1> ; INSERT { :a :b ?m } WHERE { ?m km:isReference true }"
+        )
+
+
+def test_old_copies_do_not_undo_later_changes_to_what_is_shared(example, client):
+    update(example, f"INSERT DATA {{ {W4} :vendor :acme . :acme :phone 1 }}")
+    old = kmgraph.export(example, "W3").content
+    kmgraph.delete(example, "W4")
+    update(
+        example,
+        f'DELETE WHERE {{ {FUNCTION} skos:prefLabel ?x . :acme :phone ?y }} ; INSERT DATA {{ {FUNCTION} skos:prefLabel "Checks" . :acme :phone 2 }}',
+    )
+    kmgraph.recover(example, "W4")
+    assert (
+        client.put(
+            "/store?graph=http://localhost:8000/id/mesh/W3", data=old, content_type="text/turtle"
+        ).status_code
+        == 204
+    )
+    assert rows(
+        example,
+        f"SELECT * {{ {FUNCTION} skos:prefLabel ?a ; km:functionName ?b . :acme :phone ?c }}",
+    ) == [["Checks", "Checks", "2"]]

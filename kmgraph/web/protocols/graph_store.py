@@ -23,6 +23,7 @@ _METHODS = ["GET", "PUT", "POST", "DELETE"]
 def index(path: str | None = None) -> Response:
     """Read, replace, extend or delete one graph. An ETag is its version, for If-Match."""
     name = _graph(path)
+    given = name is not None
     if name is None and request.method == "POST":
         name = f"{public_url('.index')}/{uuid.uuid4()}"
     elif name is None:
@@ -40,7 +41,7 @@ def index(path: str | None = None) -> Response:
     is_new = graphs.write_graph(
         base(), name, _files(), _is_expected, extend=request.method == "POST"
     )
-    return Response(status=201, headers={"Location": name}) if is_new else Response(status=204)
+    return Response(status=201 if is_new else 204, headers={} if given else {"Location": name})
 
 
 def _graph(path: str | None) -> str | None:

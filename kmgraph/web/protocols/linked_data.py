@@ -4,7 +4,8 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import NotFound
+from werkzeug.exceptions import BadRequest, NotFound
+from werkzeug.urls import iri_to_uri
 
 from kmgraph.graph import syntax
 from kmgraph.graph.resources import Resource, published
@@ -29,7 +30,9 @@ def vocabulary(folder: str) -> ResponseReturnValue:
 @blueprint.get("/resource")
 def resource() -> ResponseReturnValue:
     """Describe any IRI that the base says something about."""
-    return _describe(request.args["iri"])
+    if not (iri := request.args.get("iri")):
+        raise BadRequest("Name what to describe with ?iri=.")
+    return _describe(iri)
 
 
 @blueprint.before_app_request
@@ -40,7 +43,7 @@ def by_path() -> ResponseReturnValue | None:
     prefix = base().snapshot().iris.prefix
     # The path as it was sent: decoding it would make different IRIs alike.
     path = request.environ.get("REQUEST_URI", "").partition("?")[0]
-    for start in (urlsplit(prefix).path, f"{request.script_root}/id/", "/id/"):
+    for start in (iri_to_uri(urlsplit(prefix).path), f"{request.script_root}/id/", "/id/"):
         if path.startswith(start):
             return _describe(prefix + path.removeprefix(start))
     return None
