@@ -2,10 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyoxigraph as ox
 
+from kmgraph.errors import LimitError
+from kmgraph.graph import sandbox
 from kmgraph.graph.dataset import Entry, Graph, Store, best_label
 from kmgraph.graph.vocabulary import KM, LABEL, LAYER, PREF_LABEL, TYPE, Iris
 
@@ -13,6 +16,25 @@ from kmgraph.graph.vocabulary import KM, LABEL, LAYER, PREF_LABEL, TYPE, Iris
 def quads_in(store: Store, graph: Graph) -> set[ox.Quad]:
     """Return one graph without the layers, which are computed."""
     return {q for q in store.quads_for_pattern(None, None, None, graph) if q.predicate != LAYER}
+
+
+def are_alike(one: set[ox.Quad], other: set[ox.Quad]) -> bool:
+    """Say whether two graphs differ in nothing but the ids of their blank nodes."""
+    differing = one ^ other
+    if len(one) != len(other) or not all("_:" in str(quad) for quad in differing):
+        return False
+    texts = (ox.serialize(quads, format=ox.RdfFormat.N_QUADS) for quads in (one, other))
+    # Some graphs take exponential time. Those count as different.
+    with suppress(LimitError):
+        return not differing or sandbox.run("", _are_isomorphic, *texts, seconds=5, memory=10**9)
+    return False
+
+
+def _are_isomorphic(*texts: bytes) -> bool:
+    one, other = (ox.Dataset(ox.parse(text, ox.RdfFormat.N_QUADS)) for text in texts)
+    for dataset in (one, other):
+        dataset.canonicalize(ox.CanonicalizationAlgorithm.UNSTABLE)
+    return one == other
 
 
 def version(store: Store, graph: Graph) -> str:

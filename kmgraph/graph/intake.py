@@ -86,6 +86,9 @@ class Intake:
         graph = self._graphs.get(subject)
         if predicate in _COMPUTED or (graph == self._functions and predicate in RECORDS):
             return None
+        is_blank_label = isinstance(subject, ox.BlankNode) and predicate in (LABEL, PREF_LABEL)
+        if is_blank_label and not self._label(subject):
+            return None  # It names nothing, and would hide that from the shapes.
         if graph is None:
             graph = self._graphs.get(value, self._other)
             graph = self._other if graph == self._functions else graph

@@ -47,17 +47,15 @@ __all__ = [
 def parse(name: str, content: bytes, extension: str, base_iri: str) -> list[ox.Quad]:
     """Return a file's quads, in its own order. Raises `InputError` with the line of a fault."""
     size = max(len(content), _SMALL_FILE)
-    plain = sandbox.run(
-        f"Reading {name}",
-        _to_nquads,
-        name,
-        content,
-        extension,
-        base_iri,
-        size * limits.EXPANSION,
-        seconds=20 + size / 200_000,
-        memory=250_000_000 + 2 * size * limits.EXPANSION,
-    )
+    arguments = name, content, extension, base_iri, size * limits.EXPANSION
+    room = {"seconds": 20 + size // 200_000, "memory": 250_000_000 + 2 * size * limits.EXPANSION}
+    try:
+        plain = sandbox.run(f"Reading {name}", _to_nquads, *arguments, **room)
+    except LimitError:
+        raise LimitError(
+            f"{name} is nested too deeply, or its entities and prefixes expand past the limit of "
+            f"{limits.EXPANSION} times its size. Write it out plainly."
+        ) from None
     return list(ox.parse(plain, ox.RdfFormat.N_QUADS, lenient=True))
 
 
@@ -112,10 +110,7 @@ def _to_nquads(name: str, content: bytes, extension: str, base_iri: str, most: i
                 raise InputError(f"{name} holds a triple term of RDF 1.2. Write it in RDF 1.1.")
             yield quad
             if output.tell() > most:
-                raise LimitError(
-                    f"{name} expands to more than {limits.EXPANSION} times its size, which is the "
-                    "limit. Write out its entities or prefixes."
-                )
+                raise LimitError(name)
 
     try:
         ox.serialize(checked(), output, ox.RdfFormat.N_QUADS)

@@ -1,7 +1,7 @@
 """A write of whole meshes and targets: put them, replace them or delete them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 from kmgraph.errors import ConflictError, InputError, Problem, StaleError
 from kmgraph.graph import descriptions, extraction, triples
@@ -16,6 +16,9 @@ from kmgraph.model.catalogue import Function, Mention
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import fold, natural_order, quoted
 from kmgraph.model.target import Target
+from kmgraph.model.versions import counterparts, has_same_scores
+
+Origin = Literal["rdf", "document", "sheet", "amendment"]
 
 _BATCH_CHARACTERS = 8_000_000
 
@@ -53,6 +56,11 @@ class Draft:
         """The functions that this write brings to the base."""
         return self._change.new_functions
 
+    @property
+    def redescribes(self) -> bool:
+        """Whether this write changes what the base says of things that meshes share."""
+        return self._shared.changes_known
+
     def claim(self, mentions: Sequence[Mention]) -> list[Function]:
         """Return the function that each of a file's mentions means, adding those that are new."""
         claimed = self.catalogue.claim(mentions, self.before.iris.function)
@@ -78,19 +86,19 @@ class Draft:
         items: Iterable[Mesh | Target],
         functions: Mapping[str, str],
         *,
-        amend: bool = False,
+        origin: Origin = "document",
     ) -> None:
         """Store meshes and targets. `functions` maps the names that they use to claimed IRIs.
 
-        A new version keeps the old one's IRIs, and the triples that users attached to it. With
-        `amend` it is an edit of the stored one, and needs no leave to replace it.
+        A new version keeps the old one's IRIs, and the triples that users attached to it. A
+        `sheet` changes a mesh only if its scores differ. An `amendment` needs no leave to replace.
         """
         texts: list[str] = []
         size = 0
         for item in items:
             kind: Kind = "mesh" if isinstance(item, Mesh) else "target"
             stored = self.before.by_name.get((kind, fold(item.name)))
-            nodes = self._read(self.before.store, stored)[1] if stored else {}
+            nodes = self._kept_nodes(item, stored) if stored else {}
             iri = self._change.iri_for(kind, item.name)
             entry = Entry(kind, item.name, iri, stored.graph_iri if stored else iri)
             self._note(source, entry)
@@ -99,10 +107,10 @@ class Draft:
             else:
                 texts.append(triples.target_quads(item, entry, functions, nodes))
             if (size := size + len(texts[-1])) >= _BATCH_CHARACTERS:
-                self._admit(Batch(source, "".join(texts)), verbatim=False, amend=amend)
+                self._admit(Batch(source, "".join(texts)), origin)
                 texts, size = [], 0
         if texts:
-            self._admit(Batch(source, "".join(texts)), verbatim=False, amend=amend)
+            self._admit(Batch(source, "".join(texts)), origin)
 
     def put_triples(self, source: str, statements: Sequence[Statement]) -> None:
         """Store the meshes and targets in users' own RDF, exactly as they wrote them."""
@@ -118,8 +126,9 @@ class Draft:
         for entry in batch.entries():
             self._note(source, entry)
         batch.set_aside(descriptions.quads_in(batch.store, before.iris.other))
+        batch.refuse_unknown_terms()
         self._change.functions |= intake.functions
-        self._admit(batch, verbatim=True, amend=False)
+        self._admit(batch, "rdf")
 
     def delete(self, entry: Entry) -> None:
         """Remove a stored mesh or target, and the functions that only it used."""
@@ -144,7 +153,7 @@ class Draft:
         """False for a dry run, and for a write that is already bound to be refused."""
         return bool(self._change.directory) and not self._change.violations and not self._conflicts
 
-    def _admit(self, batch: Batch, *, verbatim: bool, amend: bool) -> None:
+    def _admit(self, batch: Batch, origin: Origin) -> None:
         change, before = self._change, self.before
         entries = sorted(batch.entries(), key=lambda entry: (entry.kind, natural_order(entry.name)))
         leaving = {rival.iri for entry in entries for rival in self._rivals(entry)}
@@ -154,7 +163,7 @@ class Draft:
         self._shared.take_from(batch, replace=self.replace)
         derived = []
         for entry in entries:
-            status = self._status(batch, entry, verbatim=verbatim, replace=self.replace or amend)
+            status = self._status(batch, entry, origin)
             met = before.version(self._rivals(entry)[0]) if status == "differs" else None
             self.outcomes.append(Outcome(entry.kind, entry.name, status, met))
             if self._keep:
@@ -162,11 +171,11 @@ class Draft:
             if status == "unchanged":
                 batch.store.remove_graph(entry.graph)
             else:
-                derived.append(change.take_in(batch.store, entry, place_functions=verbatim))
+                derived.append(change.take_in(batch.store, entry, place_functions=origin == "rdf"))
         if derived and self._goes_ahead:
             change.stage.add(b"".join([batch.nquads(), *derived]))
 
-    def _status(self, batch: Batch, entry: Entry, *, verbatim: bool, replace: bool) -> Status:
+    def _status(self, batch: Batch, entry: Entry, origin: Origin) -> Status:
         rivals = self._rivals(entry)
         is_known = entry.graph_iri in [rival.graph_iri for rival in rivals]
         if not is_known and self.before.store.contains_named_graph(entry.graph):
@@ -176,15 +185,10 @@ class Draft:
             )
         if not rivals:
             return "added"
-        read: Callable[[Store], object] = (
-            (lambda store: descriptions.quads_in(store, entry.graph))
-            if verbatim
-            else (lambda store: self._read(store, entry)[0])
-        )
         same_name = [fold(rival.name) for rival in rivals] == [fold(entry.name)]
-        if same_name and read(batch.store) == read(self.before.store):
+        if same_name and self._is_same(batch.store, entry, origin):
             return "unchanged"
-        if not replace:
+        if not self.replace and origin != "amendment":
             for rival in rivals:
                 clash = f"a different {rival.kind} named {quoted(rival.name)}"
                 if fold(rival.name) != fold(entry.name):
@@ -193,9 +197,31 @@ class Draft:
             return "differs"
         for rival in rivals:
             self._drop(rival)
-        if not verbatim:
+        if origin != "rdf":
             descriptions.carry_over(self.before.store, batch.store, entry.graph, self.before.iris)
         return "replaced"
+
+    def _is_same(self, store: Store, entry: Entry, origin: Origin) -> bool:
+        stores = store, self.before.store
+        if origin == "rdf":
+            return descriptions.are_alike(*(descriptions.quads_in(s, entry.graph) for s in stores))
+        new, old = (self._read(s, entry)[0] for s in stores)
+        if origin == "sheet" and isinstance(new, Mesh) and isinstance(old, Mesh):
+            return new == old or has_same_scores(new, old, self._is_known)
+        return new == old
+
+    def _is_known(self, name: str) -> bool:
+        [function] = self.catalogue.find([Mention(name)])
+        return function is not None and function.iri in self.before.catalogue
+
+    def _kept_nodes(self, item: Mesh | Target, stored: Entry) -> extraction.Nodes:
+        """Return the stored version's nodes, for the parts that the new one has under any id."""
+        old, nodes = self._read(self.before.store, stored)
+        if isinstance(item, Mesh) and isinstance(old, Mesh):
+            nodes |= {
+                ("point", new): nodes["point", id] for new, id in counterparts(item, old).items()
+            }
+        return nodes
 
     def _drop(self, entry: Entry) -> None:
         if self._versions and self.before.version(entry) not in self._versions:

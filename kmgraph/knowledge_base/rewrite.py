@@ -73,6 +73,7 @@ class Rewrite:
         now: dict[object, Entry] = {}
         derived = []
         for batch in arrangement.batches():
+            batch.refuse_unknown_terms()
             entries = batch.entries()
             if change.passes(batch, store, {entry.iri for entry in entries}):
                 for entry in entries:

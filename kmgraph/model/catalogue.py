@@ -164,6 +164,22 @@ class Catalogue:
         return names
 
 
+def moves(mentions: Iterable[Mention], found: Iterable[Function | None]) -> list[str]:
+    """Return a notice if some rows were taken for functions that the base lists elsewhere."""
+    moved = [
+        f"{quoted(SEPARATOR.join(mention.path))} for {quoted(SEPARATOR.join(_home(function)))}"
+        for mention, function in zip(mentions, found, strict=True)
+        if function and mention.modules and function.modules
+        if _common_ending(mention.path, _home(function)) == 1
+    ]
+    more = f" and {len(moved) - 5} more" if moved[5:] else ""
+    notice = (
+        f"Taken as moved to another module: {', '.join(moved[:5])}{more}. "
+        "Give a row another label if it is a different function."
+    )
+    return [notice] if moved else []
+
+
 def _home(function: Function) -> LabelPath:
     """Return a function's whole path, which ends in its name."""
     path, name = (*function.modules, function.label), split(function.name)

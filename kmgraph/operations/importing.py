@@ -1,20 +1,20 @@
 """Import and validate: files into a base, whole or not at all."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as replaced
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from kmgraph.errors import ConflictError, InputError, InvalidMeshError, Problem
 from kmgraph.example import EXAMPLE
 from kmgraph.formats.file import File
-from kmgraph.formats.sheets import Reading, SheetOptions, Understanding
+from kmgraph.formats.sheets import SheetOptions, Understanding
 from kmgraph.graph import syntax, validation
 from kmgraph.graph.validation import Violation
 from kmgraph.knowledge_base import Change, Draft, KnowledgeBase, Outcome, Snapshot
 from kmgraph.model import tabulation
-from kmgraph.model.catalogue import Function
+from kmgraph.model.catalogue import Function, moves
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import LabelPath, did_you_mean, fold, nearest, quoted
 from kmgraph.model.scorecard import Attributes
@@ -92,9 +92,8 @@ def import_(
     """
     contents = read_sources(files, options, base.snapshot().iris, progress)
     with base.write(replace=replace, versions=versions, dry_run=dry_run) as draft:
-        put_contents(draft, contents, progress)
+        notices = put_contents(draft, contents, progress)
         progress("Storing", 0, 0)
-    names = Counter(fold(function.name) for function in draft.catalogue)
     return Imported(
         dry_run,
         tuple(outcome for outcome in draft.outcomes if outcome.kind == "mesh"),
@@ -104,10 +103,7 @@ def import_(
             SheetReport(name, reading.understood, reading.scorecard.rows)
             for name, reading in contents.sheets.items()
         ),
-        (
-            *(str(note) for sheet in contents.sheets.values() for note in sheet.understood.notices),
-            *(_twin(new) for new in draft.new_functions if names[fold(new.name)] > 1),
-        ),
+        tuple(notices),
     )
 
 
@@ -145,13 +141,13 @@ def validate(
     return Validation(True, (), meshes, targets)
 
 
-def put_contents(draft: Draft, contents: Contents, progress: Progress) -> None:
-    """Put all that was read into a draft. RDF goes first, so that labels can mean its functions."""
-    attributes = {
-        fold(name): (file, name, values)
-        for file, reading in contents.sheets.items()
-        for name, values in reading.scorecard.attributes.items()
-    }
+def put_contents(draft: Draft, contents: Contents, progress: Progress) -> list[str]:
+    """Put all that was read into a draft, and return notices on what had to be decided.
+
+    RDF goes first, so that labels can mean its functions.
+    """
+    attributes = _attributes_in(contents)
+    notices: list[str] = []
 
     def completed(item: Mesh | Target, *, is_sheet: bool) -> Mesh | Target:
         if isinstance(item, Target):
@@ -164,28 +160,44 @@ def put_contents(draft: Draft, contents: Contents, progress: Progress) -> None:
     if contents.rdf:
         progress("Checking", 0, 0)
         draft.put_triples(", ".join(contents.rdf), contents.statements)
+    # Rows that share a label in one sheet are told apart before another sheet can take either.
+    for reading in contents.sheets.values() if len(contents.sheets) > 1 else ():
+        mentions = tabulation.mentions_in(reading.scorecard)
+        labels = Counter(fold(mention.name) for mention in mentions)
+        draft.claim([mention for mention in mentions if labels[fold(mention.name)] > 1])
     for file, reading in contents.sheets.items():
-        items, functions = _unfold(draft, reading)
-        total = len(reading.scorecard.products) + len(reading.scorecard.targets)
-        counted = _counted(items, total, progress)
-        draft.put(file, (completed(item, is_sheet=True) for item in counted), functions)
+        card = reading.scorecard
+        claimed = draft.claim(mentions := tabulation.mentions_in(card))
+        notices += [*map(str, reading.understood.notices), *moves(mentions, claimed)]
+        functions = {draft.catalogue.name(function.iri): function.iri for function in claimed}
+        names = [draft.catalogue.name(function.iri) for function in claimed]
+        targets = (tabulation.target_in(card, columns, names) for columns in card.targets)
+        items: Iterable[Mesh | Target] = chain(tabulation.meshes_in(card, names), targets)
+        counted = _counted(items, len(card.products) + len(card.targets), progress)
+        finished = (completed(item, is_sheet=True) for item in counted)
+        draft.put(file, finished, functions, origin="sheet")
     for file, documents in contents.documents.items():
         counted = _counted(documents, len(documents), progress)
         finished = (completed(item, is_sheet=False) for item in counted)
         draft.put(file, finished, draft.claim_names(documents))
     _amend(draft, attributes.values())
+    names_in_use = Counter(fold(function.name) for function in draft.catalogue)
+    notices += (_twin(new) for new in draft.new_functions if names_in_use[fold(new.name)] > 1)
+    if draft.redescribes:
+        notices.append("This changes the description of functions or of other shared things.")
+    return notices
 
 
-def _unfold(draft: Draft, reading: Reading) -> tuple[Iterator[Mesh | Target], Mapping[str, str]]:
-    card = reading.scorecard
-    iris = [function.iri for function in draft.claim(tabulation.mentions_in(card))]
-    names = [draft.catalogue.name(iri) for iri in iris]
-
-    def items() -> Iterator[Mesh | Target]:
-        yield from tabulation.meshes_in(card, names)
-        yield from (tabulation.target_in(card, columns, names) for columns in card.targets)
-
-    return items(), dict(zip(names, iris, strict=True))
+def _attributes_in(contents: Contents) -> dict[str, tuple[str, str, Attributes]]:
+    """Return the file, name and attributes of each mesh, under its folded name."""
+    found: dict[str, tuple[str, str, Attributes]] = {}
+    for file, reading in contents.sheets.items():
+        for name, values in reading.scorecard.attributes.items():
+            first, _, earlier = found.get(fold(name), (file, name, {}))
+            if clash := next((k for k, v in values.items() if earlier.get(k, v) != v), None):
+                raise InputError(f"{first} and {file} disagree on the {clash} of {quoted(name)}.")
+            found[fold(name)] = file, name, {**earlier, **values}
+    return found
 
 
 def _counted(
@@ -219,7 +231,7 @@ def _amend(draft: Draft, attributes: Iterable[tuple[str, str, Attributes]]) -> N
     if clashes and not draft.replace:
         raise ConflictError("Nothing was stored. Use --replace to change attributes.", clashes)
     for file, meshes in amended.items():
-        draft.put(file, meshes, draft.claim_names(meshes), amend=True)
+        draft.put(file, meshes, draft.claim_names(meshes), origin="amendment")
 
 
 def _twin(function: Function) -> str:

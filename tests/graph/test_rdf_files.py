@@ -234,3 +234,38 @@ def test_a_damaged_file_gives_a_verdict_or_a_clear_error(base, samples, data):
     else:
         verdict = found.meshes or found.violations
     assert verdict
+
+
+def test_a_misspelt_term_is_refused_with_the_nearest(base):
+    with pytest.raises(
+        InputError, match=r'km:hasFuntion is unknown\. Did you mean "km:hasFunction"'
+    ):
+        kmgraph.import_(base, turtle(OWN + ":stock km:hasFuntion :other ."))
+
+
+@pytest.mark.parametrize("label", ['""', '" "', ":name"])
+def test_a_blank_function_whose_label_says_nothing_is_reported(base, label):
+    found = kmgraph.validate(base, turtle(OWN + f":stock km:hasFunction [ rdfs:label {label} ] ."))
+    assert [fault.shape.split("#")[1] for fault in found.violations] == ["FunctionIsNamed"]
+
+
+def test_the_same_graph_in_another_order_is_unchanged(base):
+    notes = [":mill :note [ :text 1 ] .", ":mill :note [ :text 2 ] ."]
+    kmgraph.import_(base, turtle(OWN + " ".join(notes)))
+    assert (
+        kmgraph.import_(base, turtle(OWN + " ".join(notes[::-1]))).meshes[0].status == "unchanged"
+    )
+
+
+def test_replace_updates_shared_descriptions_and_says_so(base):
+    kmgraph.import_(base, turtle(OWN))
+    [notice] = kmgraph.import_(base, turtle(OWN.replace("Linz", "Graz")), replace=True).notices
+    assert "description" in notice
+    assert list(map(str, kmgraph.to_rdflib(base).objects(EX.acme, EX.city))) == ["Graz"]
+
+
+def test_own_iris_and_extra_triples_survive_an_edit_in_a_sheet(base):
+    kmgraph.import_(base, turtle(OWN))
+    kmgraph.import_(base, text("m.csv", "Function,Mill\nGoods receipt,0.7\n"), replace=True)
+    graph = kmgraph.to_rdflib(base)
+    assert {"Bo", "0.7"} <= set(map(str, graph.objects(EX.stock)))

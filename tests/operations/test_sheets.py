@@ -90,3 +90,32 @@ def test_the_faults_of_all_files_come_in_one_go(base):
     files = [text(f"{name}.csv", f"Function,{name}\nf,0.5\ng,0.o\nh,0.2\n") for name in "AB"]
     with pytest.raises(InputError, match=r"(?s)A\.csv.*B3.*B\.csv.*B3"):
         kmgraph.import_(base, files)
+
+
+def test_attribute_files_add_up_and_must_agree(base):
+    files = [text("review.csv", SCORECARD), text("a.csv", "System,Cost\nAlpha,5\n")]
+    kmgraph.import_(base, [*files, text("b.csv", "System,Vendor\nAlpha,Acme\n")])
+    assert kmgraph.show(base, "Alpha").attributes == {"Cost": 5, "Vendor": "Acme"}
+    with pytest.raises(InputError, match="disagree on the Cost"):
+        kmgraph.import_(base, [*files, text("b.csv", "System,Cost\nAlpha,6\n")])
+
+
+def test_an_export_imports_into_its_own_base_as_unchanged(base):
+    options = kmgraph.SheetOptions(legend={"MOD": 0.5})
+    files = [text("a.csv", "Function,A\nf,MOD\ng,X\n"), text("b.csv", "Function,B\nh,1\n")]
+    kmgraph.import_(base, [*files, kmgraph.EXAMPLE / "meshes.csv"], options=options)
+    found = kmgraph.import_(base, again(kmgraph.export(base, format="xlsx")))
+    assert {mesh.status for mesh in found.meshes} == {"unchanged"}
+
+
+def test_a_moved_row_is_reported_and_the_order_of_files_does_not_matter(base, fresh):
+    files = [
+        text("a.csv", "Module,Function,A\nFinance,Reports,1\n"),
+        text("b.csv", "Module,Function,B\nSales,Reports,1\n"),
+        text("c.csv", "Module,Function,C\nFinance,Reports,1\nSales,Reports,1\n"),
+    ]
+    [notice] = kmgraph.import_(fresh(), files[:2]).notices
+    assert '"Sales > Reports" for "Finance > Reports"' in notice
+    kmgraph.import_(base, files)
+    assert kmgraph.compare(base, "A", "B").similarity == 0
+    assert {mesh.status for mesh in kmgraph.import_(base, files).meshes} == {"unchanged"}
