@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
+from kmgraph.matching.lexicon import rarity
+from kmgraph.matching.names import Name, labels
 from kmgraph.matching.words import stem, words
 from kmgraph.model.concept import Concept, Text
 
@@ -24,8 +26,9 @@ def cosine(first: Bag, second: Bag) -> float:
 class Context:
     """The bags of each of `concepts`, by its place. Each is made when it is first asked for."""
 
-    def __init__(self, concepts: Sequence[Concept]) -> None:
+    def __init__(self, concepts: Sequence[Concept], names: Sequence[Sequence[Name]]) -> None:
         self._concepts = concepts
+        self._names = names
         self._by_iri = {concept.iri: concept for concept in concepts}
         self._children = defaultdict(list)
         for concept in self._by_iri.values():
@@ -51,6 +54,8 @@ class Context:
                 for text in concept.definitions
                 if sharers[text] <= _MOST_SHARERS and len(self._stems(text)) >= _SHORTEST_DEFINITION
             )
+            if concept.definitions
+            else []
             for concept in self._concepts
         ]
 
@@ -58,38 +63,39 @@ class Context:
     def _uses(self) -> Counter[str]:
         return Counter(
             root
-            for concept, defining in zip(self._concepts, self._defining, strict=True)
-            for root in {*defining, *self._all_stems(_labels(concept))}
+            for place, defining in enumerate(self._defining)
+            for root in {*defining, *self._name_stems(place)}
         )
 
     def _description(self, place: int) -> Bag:
-        """Return the words of a concept's definitions, or else of its labels."""
-        return self._bag(self._defining[place] or self._all_stems(_labels(self._concepts[place])))
+        """Return the words of a concept's definitions, or else of its names."""
+        return self._bag(self._defining[place] or self._name_stems(place))
+
+    def _name_stems(self, place: int) -> list[str]:
+        return [
+            stem(word, name.label.language) for name in self._names[place] for word in name.words
+        ]
 
     def _parents(self, place: int) -> Bag:
         concept = self._concepts[place]
         texts = [Text(module) for module in concept.modules[-2:]]
         for iri in concept.parents:
             parent = self._by_iri.get(iri)
-            texts += _labels(parent) if parent else [Text(re.split("[#/:]", iri)[-1])]
+            texts += labels(parent) if parent else [Text(re.split("[#/:]", iri)[-1])]
         return self._bag(self._all_stems(texts))
 
     def _children_bag(self, place: int) -> Bag:
         children = self._children.get(self._concepts[place].iri, ())
-        return self._bag(self._all_stems(text for child in children for text in _labels(child)))
+        return self._bag(self._all_stems(text for child in children for text in labels(child)))
 
     def _all_stems(self, texts: Iterable[Text]) -> list[str]:
         return [root for text in texts for root in self._stems(text)]
 
     def _bag(self, stems: Iterable[str]) -> Bag:
         count = len(self._concepts)
-        weights = {root: math.log((count + 20) / (self._uses[root] + 2)) for root in stems}
+        weights = {root: rarity(self._uses[root], count) for root in stems}
         length = math.hypot(*weights.values())
         return {root: weight / length for root, weight in weights.items()}
-
-
-def _labels(concept: Concept) -> Sequence[Text]:
-    return concept.labels or (Text(concept.name),)
 
 
 def _stems(text: Text) -> list[str]:

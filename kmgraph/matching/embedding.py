@@ -37,7 +37,7 @@ def load(model: str) -> Encoder:
     try:
         encode = _SentenceEncoder(model)
         encode(["trial"], silent)
-    # The tokenizer and safetensors libraries raise plain Exception for a damaged file.
+    # The hub client, the tokenizer and safetensors have no error class in common.
     except Exception as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(
@@ -51,16 +51,17 @@ def load(model: str) -> Encoder:
 class _SentenceEncoder:
     def __init__(self, model: str) -> None:
         from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         config = json.loads(_file(model, "config.json").read_bytes())
         if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("it is not a standard BERT encoder")
         pooling = json.loads(_file(model, "1_Pooling/config.json").read_bytes())
         self._pooled = slice(1 if pooling.get("pooling_mode_cls_token") else None)
-        self._tokenizer = Tokenizer.from_file(str(_file(model, "tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(min(_LONGEST_TEXT, config["max_position_embeddings"]))
+        tokenizer = Tokenizer.from_file(_file(model, "tokenizer.json"))
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(min(_LONGEST_TEXT, config["max_position_embeddings"]))
+        self._tokenizer = tokenizer.compile()
         weights = {
             name.removeprefix("bert."): array.astype(np.float32, copy=False)
             for name, array in load_file(_file(model, "model.safetensors")).items()

@@ -13,6 +13,8 @@ from rapidfuzz.distance import OSA, LCSseq
 from kmgraph.matching.names import Name
 from kmgraph.matching.words import stem
 
+_ONCE = 0.5
+_ENOUGH_NAMES = 100
 _SHORTEST_HEAD = 5
 _LONGEST_WORD = 60
 _VOWEL = re.compile("[aeiou]")
@@ -30,6 +32,11 @@ INFLECTED = Kinship(0.95, "form")
 _MISSPELLED = Kinship(0.85, "spelling")
 _ABBREVIATED = Kinship(0.8, "abbreviation")
 _RESEMBLING = Kinship(0.4, "resemblance")
+
+
+def rarity(uses: int, count: int) -> float:
+    """Return an inverse document frequency, smoothed so that it is nearly flat in a small set."""
+    return math.log((count + 20) / (min(uses, count) + 2))
 
 
 class Lexicon:
@@ -72,11 +79,21 @@ class Lexicon:
     def __contains__(self, word: object) -> bool:
         return word in self._stems
 
+    def is_established(self, word: str) -> bool:
+        """Say whether both sets use a word, or the one set uses it twice."""
+        return word in self._established
+
     def weight(self, word: str) -> float:
-        """Return how much a word tells: the rarer, the more."""
+        """Return how much a word tells: the rarer, the more, unless it occurs only once.
+
+        Such a word is often a code or a slip, and it favours no candidate over another.
+        """
         if word not in self._weights:
-            uses = min(self._stem_uses[stem(word)], self._count)
-            self._weights[word] = math.sqrt(math.log((self._count + 20) / (uses + 2)))
+            uses = self._stem_uses[stem(word)]
+            weight = math.sqrt(rarity(uses, self._count))
+            self._weights[word] = (
+                weight if uses > 1 or self._count < _ENOUGH_NAMES else _ONCE * weight
+            )
         return self._weights[word]
 
     def kin(self, word: str) -> dict[str, Kinship]:

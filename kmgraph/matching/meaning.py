@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from kmgraph.matching.names import Name
 from kmgraph.matching.shortlist import Scores
+from kmgraph.matching.words import spaced
 from kmgraph.progress import Progress
 
 Encoder = Callable[[Sequence[str], Progress], NDArray[np.float32]]
@@ -19,9 +20,14 @@ class Meanings:
     def __init__(
         self, names: Sequence[Sequence[Name]], first: int, encode: Encoder, progress: Progress
     ) -> None:
-        texts = [_text(name) for own in names for name in own]
-        rows = {text: row for row, text in enumerate(sorted(set(texts)))}
-        self._vectors = encode([*rows], progress)[[rows[text] for text in texts]]
+        texts = [spaced(name.label.text) for own in names for name in own]
+        # Capitals sway a model's view of a short text, for better or worse, so take both views.
+        views = [*map(str.lower, texts)], [*map(_capitalised, texts)]
+        rows = {text: row for row, text in enumerate(sorted({*views[0], *views[1]}))}
+        vectors = encode([*rows], progress)
+        self._vectors = vectors[[rows[text] for text in views[0]]]
+        self._vectors += vectors[[rows[text] for text in views[1]]]
+        self._vectors /= np.linalg.norm(self._vectors, axis=1, keepdims=True).clip(min=1e-9)
         self._starts = np.cumsum([0, *map(len, names)])
         self._first = first
 
@@ -33,5 +39,5 @@ class Meanings:
         return np.maximum.reduceat(cosines, starts - starts[0]).astype(np.float64)
 
 
-def _text(name: Name) -> str:
-    return name.label.text
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

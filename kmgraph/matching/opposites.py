@@ -9,6 +9,7 @@ from kmgraph.matching.names import Name
 from kmgraph.matching.words import stem
 
 _NEGATIONS = frozenset({"no", "non", "not", "without", "nicht", "ohne", "kein", "sans", "sin"})
+_DIRECTIONS = ({"to", "from"}, {"in", "out"}, {"on", "off"}, {"up", "down"})
 _MARK = re.compile(r"[\d.]+|[a-z][+#]*|[ivx]{2,4}")
 
 
@@ -38,6 +39,9 @@ def contrast(first: Name, second: Name, ours: Sequence[str], theirs: Sequence[st
 
     `ours` and `theirs` are the words of each that the other lacks in any form.
     """
+    spelled, other_spelled = ({part.text for part in name.parts} for name in (first, second))
+    if spelled ^ other_spelled in _DIRECTIONS:
+        return "opposite directions"
     if not ours and not theirs:
         return "opposite directions" if _reversed(first, second) else ""
     if _NEGATIONS.isdisjoint(first.words) != _NEGATIONS.isdisjoint(second.words) and (
@@ -66,7 +70,7 @@ def _prefixes_of(word: str) -> list[tuple[str, str]]:
 
 
 def _reversed(first: Name, second: Name) -> bool:
-    """Spot "has x" against "is x of", "x to y" against "y to x", and "to x" against "from x"."""
+    """Spot "has x" against "is x of", and "x to y" against "y to x"."""
     ours, theirs = ([stem(part.text) for part in name.parts] for name in (first, second))
     if not ours or not theirs:
         return False
@@ -76,4 +80,4 @@ def _reversed(first: Name, second: Name) -> bool:
         before, after = set(ours[: ours.index("to")]), set(ours[ours.index("to") + 1 :])
         place = theirs.index("to")
         return bool((before - after) & {*theirs[place:]} and (after - before) & {*theirs[:place]})
-    return {*ours} ^ {*theirs} == {"to", "from"}
+    return False

@@ -1,6 +1,7 @@
 """One score and one reason for a pair, from its names, its context and its meaning."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,8 +10,8 @@ import numpy as np
 from kmgraph.matching.context import Context, cosine
 from kmgraph.matching.lexicon import Lexicon
 from kmgraph.matching.meaning import Encoder, Meanings
-from kmgraph.matching.names import Name, acronyms_in, names, readings
-from kmgraph.matching.shortlist import BagIndex, NameIndex, highest
+from kmgraph.matching.names import names, with_contractions
+from kmgraph.matching.shortlist import BagIndex, NameIndex, Scores, highest
 from kmgraph.matching.wording import Wording, compare
 from kmgraph.model.concept import Concept
 from kmgraph.progress import Progress
@@ -18,15 +19,23 @@ from kmgraph.progress import Progress
 _STEP = "Matching"
 _FAMILIES = {"object property": 1, "data property": 2}
 _SPARE = 7
+_WELL_COVERED = 0.7
+_WORTH_SAYING = 0.4
+
+# The most that each kind of evidence can score by itself.
 _DEFINITION = 0.8
 _MENTION = 0.6
 _MEANING = 0.9
-_UNRELATED_COSINE = 0.3
+
+# The cosine that unrelated names reach, and what having all words in common adds to it.
+_UNRELATED_COSINE = 0.25
+_COSINE_OF_WORDS = 0.7
+
+# How far context raises or lowers a score.
 _SUPPORT = 0.3
 _ELSEWHERE = 0.04
 _BROADER = 0.8
 _CONTRAST = 0.4
-_WORTH_SAYING = 0.4
 
 
 class Pair(NamedTuple):
@@ -77,6 +86,12 @@ def _in_order(concepts: Sequence[Concept]) -> list[Concept]:
     return [by_iri[iri] for iri in sorted(by_iri)]
 
 
+def _meaning(closeness: float, wording: Wording) -> float:
+    """Return what a model's cosine is worth, beyond what the words in common explain."""
+    chance = _UNRELATED_COSINE + _COSINE_OF_WORDS * wording.shared
+    return _MEANING * (closeness - chance) / (1 - chance)
+
+
 class _Scorer:
     """Knows sources and candidates by their place in one list, the candidates coming last."""
 
@@ -92,12 +107,11 @@ class _Scorer:
         plain = [names(concept) for concept in concepts]
         ours, theirs = [*chain(*plain[: len(left)])], [*chain(*plain[first:])]
         self._lexicon = Lexicon(ours, theirs if right else None)
-        self._names = self._with_readings(plain[:first], theirs)
-        self._names += self._with_readings(plain[first:], ours)
+        self._names = with_contractions(plain[:first], theirs)
+        self._names += with_contractions(plain[first:], ours)
         self._name_index = NameIndex(self._names[first:], self._lexicon)
-        self._context = context = Context(concepts)
+        self._context = context = Context(concepts, plain)
         self._description_index = None
-        self._parent_index: BagIndex | None = None
         if context.has_definitions:
             places = range(first, len(concepts))
             self._description_index = BagIndex([*map(context.description, places)])
@@ -105,29 +119,16 @@ class _Scorer:
         self._families = np.array([_FAMILIES.get(concept.kind, 0) for concept in concepts])
         self._places = {concept.iri: place for place, concept in enumerate(concepts[first:])}
 
-    def _with_readings(self, plain: list[list[Name]], others: list[Name]) -> list[list[Name]]:
-        known = {word for name in others for word in name.words}
-        acronyms = {acronym for name in others for acronym in acronyms_in(name)}
-        return [
-            own + [reading for name in own for reading in readings(name, known, acronyms)]
-            for own in plain
-        ]
-
     def shortlist(self, place: int, count: int) -> list[tuple[int, float]]:
         """Return the candidates to compare with a source, each with its cosine to the model."""
         allowed = self._families[self._first :] == self._families[place]
         if (itself := self._places.get(self._concepts[place].iri)) is not None:
             allowed[itself] = False
-        overlap = self._name_index.scores(self._names[place]) * allowed
+        overlap = self._name_index.words(self._names[place]) * allowed
         found = highest(overlap, count)
-        if len(found) == count:
-            # Among many namesakes, only the hierarchy can tell which to keep.
-            tied = np.flatnonzero(overlap == overlap[found[0]])
-            if len(tied) > count and (parents := self._context.parents(place)):
-                if self._parent_index is None:
-                    places = range(self._first, len(self._concepts))
-                    self._parent_index = BagIndex([*map(self._context.parents, places)])
-                found += tied[highest(self._parent_index.scores(parents)[tied], count)].tolist()
+        found += self._namesakes(place, overlap, count)
+        if len(found) < count or overlap.max() < _WELL_COVERED:
+            found += highest(self._name_index.letters(self._names[place]) * allowed, count // 2)
         if self._description_index:
             described = self._description_index.scores(self._context.description(place))
             found += highest(described * allowed, count // 2)
@@ -137,11 +138,22 @@ class _Scorer:
             found += highest(closeness * allowed, count)
         return [(self._first + other, float(closeness[other])) for other in dict.fromkeys(found)]
 
+    def _namesakes(self, place: int, overlap: Scores, count: int) -> list[int]:
+        """Of too many equally named candidates, return those under the most similar parents."""
+        tied = np.flatnonzero(overlap == (overlap.max() or np.inf))
+        if len(tied) <= count or not (parents := self._context.parents(place)):
+            return []
+        return [*tied[highest(self._parent_index.scores(parents)[tied], count)].tolist()]
+
+    @cached_property
+    def _parent_index(self) -> BagIndex:
+        return BagIndex([*map(self._context.parents, range(self._first, len(self._concepts)))])
+
     def pair(self, here: int, there: int, closeness: float) -> Pair:
         """Score a pair by its strongest evidence, raised by whatever else agrees."""
         source, candidate, context = self._concepts[here], self._concepts[there], self._context
-        wording = self._wording(here, there)
-        meaning = _MEANING * (closeness - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)
+        wording = compare(self._names[here], self._names[there], self._lexicon)
+        meaning = _meaning(closeness, wording)
         evidence = [(wording.score, wording.reason), (meaning, "similar meaning")]
         support = []
         if defined := context.is_defined(here) + context.is_defined(there):
@@ -156,7 +168,8 @@ class _Scorer:
             return Pair(source.iri, candidate.iri, 0.0, "")
         ours, theirs = context.parents(here), context.parents(there)
         parents = cosine(ours, theirs)
-        support.append((parents, "related parents"))
+        # Within one set, siblings are there because they differ.
+        support.append((parents if self._first else 0.0, "related parents"))
         support.append(
             (cosine(context.children(here), context.children(there)), "similar children")
         )
@@ -172,12 +185,7 @@ class _Scorer:
             score, reason = score * _CONTRAST, f"{reason}, but {wording.contrast}"
         elif source.iri in candidate.parents or candidate.iri in source.parents:
             score, reason = score * _BROADER, f"{reason}, but one is the other's parent"
+        if not self._first:
+            # Within one set, names that differ were more likely meant to.
+            score **= 2
         return Pair(source.iri, candidate.iri, round(score, 4), reason)
-
-    def _wording(self, here: int, there: int) -> Wording:
-        found = [
-            compare(ours, theirs, self._lexicon)
-            for ours in self._names[here]
-            for theirs in self._names[there]
-        ]
-        return max(found, key=lambda each: (each.score, each.contrast))

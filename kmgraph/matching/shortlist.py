@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from rapidfuzz import fuzz, process
 
 from kmgraph.matching.context import Bag
 from kmgraph.matching.lexicon import Lexicon
 from kmgraph.matching.names import Name
 
 Scores = NDArray[np.float64]
+
+_CONTRACTION = 2.5
+_OVERCOUNTED = 0.95
 
 
 class NameIndex:
@@ -19,44 +23,47 @@ class NameIndex:
     def __init__(self, names: Sequence[Sequence[Name]], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         flat = [name for own in names for name in own]
-        self._count = len(names)
-        self._owners = np.repeat(np.arange(len(names)), [len(own) for own in names])
+        self._starts = np.cumsum([0, *map(len, names[:-1])])
         self._totals = np.array([sum(map(lexicon.weight, name.words)) for name in flat])
-        self._contracted = np.array([name.reading == "acronym" for name in flat])
-        places = defaultdict(list)
-        self._wordless = defaultdict(list)
-        for place, name in enumerate(flat):
-            for word in name.words:
-                places[word].append(place)
-            if not name.words:
-                self._wordless[name.label.text].append(self._owners[place])
-        self._places = {word: np.array(found) for word, found in places.items()}
+        self._letters = [name.letters for name in flat]
+        self._places = _postings(name.words for name in flat)
+        self._contracted = _postings([each.text for each in name.contractions] for name in flat)
 
-    def scores(self, names: Iterable[Name]) -> Scores:
+    def words(self, names: Iterable[Name]) -> Scores:
         """Return, for each candidate, the best overlap of one of its names with one of `names`."""
-        best = np.zeros(self._count)
+        return self._by_candidate([self._overlap(name) for name in names])
+
+    def letters(self, names: Iterable[Name]) -> Scores:
+        """Return, for each candidate, the best share of letters in common with one of `names`."""
+        ours = [name.letters for name in names]
+        return self._by_candidate(process.cdist(ours, self._letters, scorer=fuzz.ratio) / 100)
+
+    def _by_candidate(self, rows: ArrayLike) -> Scores:
+        best = np.max(np.asarray(rows, np.float64), axis=0)
+        return best if len(best) == len(self._starts) else np.maximum.reduceat(best, self._starts)
+
+    def _overlap(self, name: Name) -> Scores:
         weight = self._lexicon.weight
-        for name in names:
-            if not name.words:
-                best[self._wordless.get(name.label.text, [])] = 1
-                continue
-            shared = np.zeros(len(self._totals))
-            for word in name.words:
-                gains = sorted(
-                    (kinship.likeness * (weight(word) + weight(other)), other)
-                    for other, kinship in self._lexicon.kin(word).items()
-                    if other in self._places
-                )
-                gained = np.zeros(len(shared))
-                for gain, other in gains:
-                    gained[self._places[other]] = gain
-                shared += gained
-            if name.reading == "acronym":
-                shared[self._contracted] = 0
-            hits = np.flatnonzero(shared > 0)
-            overlap = shared[hits] / (self._totals[hits] + sum(map(weight, name.words)))
-            np.maximum.at(best, self._owners[hits], overlap)
-        return best
+        shared = np.zeros(len(self._totals))
+        for word in name.words:
+            for other, kinship in self._lexicon.kin(word).items():
+                if other in self._places:
+                    shared[self._places[other]] += kinship.likeness * (weight(word) + weight(other))
+            if word in self._contracted:
+                shared[self._contracted[word]] += _CONTRACTION * weight(word)
+        for each in name.contractions:
+            shared[self._places[each.text]] += _CONTRACTION * weight(each.text)
+        total = self._totals + (sum(map(weight, name.words)) or 1.0)
+        # A word can be counted with several partners. No name may gain by that on an equal one.
+        return np.where(shared > total * (1 + 1e-9), _OVERCOUNTED, shared / total)
+
+
+def _postings(lists: Iterable[Iterable[str]]) -> dict[str, NDArray[np.intp]]:
+    places = defaultdict(list)
+    for place, words in enumerate(lists):
+        for word in words:
+            places[word].append(place)
+    return {word: np.array(found) for word, found in places.items()}
 
 
 class BagIndex:

@@ -9,10 +9,10 @@ from kmgraph.progress import Progress, silent
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-THRESHOLD = 0.45
+THRESHOLD = 0.4
 """The score from which a pair is worth a look."""
 
-CONFIDENT = 0.6
+CONFIDENT = 0.55
 """The score from which a pair can be part of the proposed alignment."""
 
 

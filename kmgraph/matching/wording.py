@@ -1,17 +1,34 @@
 """How alike two names are, word by word."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel
+
 from kmgraph.matching.lexicon import INFLECTED, Lexicon
-from kmgraph.matching.names import Name
+from kmgraph.matching.names import Name, contracted
 from kmgraph.matching.opposites import contrast
 from kmgraph.model.names import fold
 
-_READING = {"plain": 1.0, "joined": 0.98, "acronym": 0.85}
-_SYNONYM = 0.96
+_MOST_PAIRS = 12
+
+# How much letters count beside words and in their place, and the share that any two names have.
+_LETTERS = 0.4
+_LETTERS_ALONE = 0.85
+_CHANCE_LETTERS = 0.3
+_BY_CHANCE = 0.1
+
+# What is left of a score after each kind of difference.
 _REWRITTEN = 0.99
 _REORDERED = 0.97
+_SYNONYM = 0.96
+_ACRONYM = 0.88
 _SUBSTITUTED = 0.85
+_DISTINCT = 0.7
+
 _DIFFERENCES = {
     "spelling": "nearly the same spelling",
     "abbreviation": "same words, abbreviated",
@@ -19,21 +36,66 @@ _DIFFERENCES = {
 
 
 class Wording(NamedTuple):
-    """A score in [0, 1], its reason, and what speaks against the pair if anything does."""
+    """A score in [0, 1], the share of words in common, a reason, and what speaks against it."""
 
     score: float
-    reason: str = ""
-    contrast: str = ""
+    shared: float
+    reason: str
+    contrast: str
 
 
-def compare(first: Name, second: Name, lexicon: Lexicon) -> Wording:
-    """Return the weighted share of the words of both names that find a partner in the other."""
-    if first.reading == second.reading == "acronym":
-        return Wording(0.0)
+class _Overlap(NamedTuple):
+    score: float
+    shared: float
+    reason: str
+    first: Name
+    second: Name
+    only_first: list[str]
+    only_second: list[str]
+
+
+def compare(ours: Sequence[Name], theirs: Sequence[Name], lexicon: Lexicon) -> Wording:
+    """Return how alike the closest names of two concepts are."""
+    best = max(
+        (each for pair in _likely_pairs(ours, theirs) for each in _overlaps(*pair, lexicon)),
+        key=lambda overlap: overlap.score,
+    )
+    return Wording(
+        best.score,
+        best.shared,
+        best.reason,
+        contrast(best.first, best.second, best.only_first, best.only_second),
+    )
+
+
+def _likely_pairs(ours: Sequence[Name], theirs: Sequence[Name]) -> Iterable[tuple[Name, Name]]:
+    """Return all pairs of names or, of many, those with the most letters in common."""
+    if len(ours) * len(theirs) <= _MOST_PAIRS:
+        return product(ours, theirs)
+    rows, columns = ([name.letters for name in side] for side in (ours, theirs))
+    shares = process.cdist(rows, columns, scorer=fuzz.ratio)
+    places = np.argsort(-shares, axis=None, kind="stable")[:_MOST_PAIRS].tolist()
+    return [(ours[place // len(theirs)], theirs[place % len(theirs)]) for place in places]
+
+
+def _overlaps(first: Name, second: Name, lexicon: Lexicon) -> Iterator[_Overlap]:
+    """Compare two names as they are, and with each contraction that the other one uses."""
+    yield _overlap(first, second, lexicon)
+    for each in first.contractions:
+        if each.text in second.words:
+            yield _overlap(contracted(first, each), second, lexicon, acronym=each.acronym)
+    for each in second.contractions:
+        if each.text in first.words:
+            yield _overlap(first, contracted(second, each), lexicon, acronym=each.acronym)
+
+
+def _overlap(first: Name, second: Name, lexicon: Lexicon, *, acronym: bool = False) -> _Overlap:
+    """Score the weighted share of words that find a partner, and the share of common letters."""
     synonym = first.synonym or second.synonym
     trust = _SYNONYM if synonym else 1.0
     if fold(first.label.text) == fold(second.label.text) != "":
-        return Wording(trust, "same name as a synonym" if synonym else "same name")
+        reason = "same name as a synonym" if synonym else "same name"
+        return _Overlap(trust, trust, reason, first, second, [], [])
     links = [
         (-kin[other].likeness, here, there, kin[other].difference)
         for here, kin in enumerate(map(lexicon.kin, first.words))
@@ -51,25 +113,39 @@ def compare(first: Name, second: Name, lexicon: Lexicon) -> Wording:
             shared -= unlikeness * (lexicon.weight(ours[here]) + lexicon.weight(theirs[there]))
             if -unlikeness >= INFLECTED.likeness:
                 ours[here] = theirs[there] = ""
-    against = contrast(first, second, [*filter(None, ours)], [*filter(None, theirs)])
-    if not partners:
-        return Wording(0.0, "", against)
-    score = shared / sum(map(lexicon.weight, first.words + second.words))
-    score *= trust * _REWRITTEN * _READING[first.reading] * _READING[second.reading]
+    shared /= sum(map(lexicon.weight, first.words + second.words)) or 1.0
+    letters = _common_letters(first, second)
+    score = max(shared, shared + _LETTERS * (letters - shared), _LETTERS_ALONE * letters)
+    score *= trust * _REWRITTEN * (_ACRONYM if acronym else 1.0)
     order = [partners[here] for here in sorted(partners)]
     if reordered := order != sorted(order):
         score *= _REORDERED
     unpaired = (len(ours) > len(partners)) + (len(theirs) > len(partners))
     if unpaired == 2:
-        score *= _SUBSTITUTED
-    reason = _reason(unpaired, differences, reordered, {first.reading, second.reading})
-    return Wording(score, f"{reason} (by a synonym)" if synonym else reason, against)
+        # If both sets use both words, they are unlikely to be one set's synonym for the other's.
+        distinct = all(any(map(lexicon.is_established, side)) for side in (ours, theirs))
+        score *= _DISTINCT if distinct else _SUBSTITUTED
+    reason = _reason(unpaired, differences, reordered, acronym) + " (by a synonym)" * synonym
+    return _Overlap(
+        score, shared, reason, first, second, [*filter(None, ours)], [*filter(None, theirs)]
+    )
 
 
-def _reason(unpaired: int, differences: set[str], reordered: bool, readings: set[str]) -> str:
-    if "acronym" in readings:
+def _common_letters(first: Name, second: Name) -> float:
+    """Return the share of letters in common, in which what unrelated names have counts little."""
+    if not first.words or not second.words:
+        return 0.0
+    share = max(
+        Indel.normalized_similarity(first.letters, second.letters),
+        Indel.normalized_similarity(" ".join(first.words), " ".join(second.words)),
+    )
+    return max((share - _CHANCE_LETTERS) / (1 - _CHANCE_LETTERS), _BY_CHANCE * share)
+
+
+def _reason(unpaired: int, differences: set[str], reordered: bool, acronym: bool) -> str:
+    if acronym:
         return "an acronym and some other words" if unpaired else "an acronym of the same words"
-    if differences == {"resemblance"}:
+    if differences <= {"resemblance"}:
         return "words that look alike"
     if unpaired == 2 or "resemblance" in differences:
         return "some words in common"

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
 from kmgraph.model.names import fold
 
@@ -64,6 +64,16 @@ def words(label: str, language: str = "") -> list[Word]:
     return found
 
 
+def spaced(label: str) -> str:
+    """Return a label as running text: no outline number, and a local name taken apart.
+
+    >>> spaced("shelfLife_inDays")
+    'shelf Life in Days'
+    """
+    label = _OUTLINE_NUMBER.sub("", label)
+    return label if " " in label else _HUMP.sub(" ", label).replace("_", " ")
+
+
 @lru_cache(maxsize=1 << 16)
 def stem(word: str, language: str = "") -> str:
     """Return a word without its endings, by the Snowball rules of its language or of English."""
@@ -89,8 +99,9 @@ def _chunk_words(chunk: str, language: str) -> tuple[Word, ...]:
             found += [Word(piece[start : start + 2], False, False) for start in starts]
             continue
         for part in _HUMP.split(piece):
-            text = _spelled(part)
-            capitals = part.removesuffix("s").isupper()
+            if len(part) > 2 and part[:-1].isupper():
+                part = part.removesuffix("s")
+            text, capitals = _spelled(part), part.isupper()
             acronym = capitals and len(text) == 2 and text not in ("of", "to", "by", "in", "or")
             filler = (text in fillers or text in _FILLER_SETS["en"]) and not acronym
             found.append(Word(text, filler, capitals))
