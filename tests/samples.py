@@ -5,6 +5,7 @@ import json
 from hypothesis import strategies as st
 
 import kmgraph
+from kmgraph import Limit, ModuleWeight, Requirement, Target
 
 PREFIXES = """
 @prefix km: <https://w3id.org/kmgraph/ontology#> .
@@ -42,6 +43,36 @@ PLANT = {
     "messages": [{"from": "c", "to": "b", "flows": ["receipts"]}, {"from": "b1", "to": "c1"}],
     "unassessed": ["payroll"],
 }
+
+SHOP = """Area,Module,Function,Books,Depot,Middle
+Finance,Accounts,ledger,1,0.3,0.6
+Finance,Accounts,tax,0.8,0,0.6
+Finance,Control,audit,0.5,unknown,0.6
+Logistics,Stores,stock,0.2,1,0.6
+"""
+SHOP_ATTRIBUTES = "Mesh,cost,vendor\nBooks,90,Acme\nDepot,20,Beta\nMiddle,50,Acme\n"
+NEEDS = Target(
+    (
+        Requirement("ledger", 0.9, weight=2),
+        Requirement("tax", 0.5, must=True),
+        Requirement("audit", 0.5),
+        Requirement("stock", 0.4),
+    ),
+    "coverage",
+    "Needs",
+    (ModuleWeight("Finance", 5), ModuleWeight("Finance > Accounts", 2)),
+    (Limit("cost", at_most=60, at_least=0), Limit("vendor", equals="Acme")),
+)
+
+
+def stock_shop(base):
+    """Import three products with costs: one strong in finance, one in logistics, one middling."""
+    kmgraph.import_(base, [text("shop.csv", SHOP), text("prices.csv", SHOP_ATTRIBUTES)])
+    return base
+
+
+def order(selection):
+    return [row.mesh for row in selection.ranking]
 
 
 def text(name, content):

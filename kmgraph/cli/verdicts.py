@@ -36,7 +36,7 @@ def print_explanation(found: "Explanation") -> None:
         _print_candidate(candidate, found.target.rank_by)
     tried = found.robustness
     lists = {
-        "Met by no mesh": [
+        "Met by no system": [
             f"{u.function}: {u.level:.4g} asked, {u.best:.4g} on offer" for u in found.unmet
         ],
         "Questions for the vendors": [asked.question for asked in found.questions],

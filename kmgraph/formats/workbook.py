@@ -1,12 +1,14 @@
 """Several tables as one workbook that is ready to show: with number formats, filters and marks."""
 
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from kmgraph.formats.sheets.files.xlsx_writer import Page, Value, write_xlsx
 
+_MARGIN, _LINE_POINTS, _MOST_LINES = 3, 15, 20
 _FILLS = {"short": "FFFDF0D5", "missing": "FFF9DEDA", "not assessed": "FFE8EBEE"}
 
 
@@ -35,24 +37,44 @@ def write_workbook(tabs: Sequence[Tab]) -> bytes:
 
 
 def _dress(sheet: Any, tab: Tab) -> None:
-    from openpyxl.formatting.rule import CellIsRule
-    from openpyxl.styles import Alignment, PatternFill
+    from openpyxl.styles import Alignment, Font
 
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.print_title_rows = "1:1"
+    widths = []
     for header, column in zip(tab.header, sheet.iter_cols(), strict=True):
-        column[0].alignment = Alignment(wrap_text=True, vertical="top")
-        if header in tab.formats:
-            sheet.column_dimensions[column[0].column_letter].width = 16
-            for cell in column[1:]:
+        is_figures = header in tab.formats
+        across = "center" if is_figures else "left"
+        dimensions = sheet.column_dimensions[column[0].column_letter]
+        if is_figures:
+            dimensions.width = max(len(word) for word in header.split()) + _MARGIN + 3
+        widths.append(dimensions.width)
+        column[0].font = Font(name="Calibri", size=11, bold=True)
+        alignment = Alignment(across, "top", wrap_text=True)
+        for cell in column:
+            cell.alignment = alignment
+            if is_figures:
                 cell.number_format = tab.formats[header]
-        elif not tab.filtered:
-            for cell in column[1:]:
-                cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+    for number, row in enumerate([tab.header, *tab.rows], 1):
+        # A spreadsheet program does not fit the height of wrapped text when it opens a file.
+        if (lines := max(map(_lines, row, widths))) > 1:
+            sheet.row_dimensions[number].height = _LINE_POINTS * min(lines, _MOST_LINES)
     if tab.filtered:
-        sheet.auto_filter.ref = sheet.dimensions
-        for word, colour in _FILLS.items():
-            fill = PatternFill("solid", bgColor=colour)
-            rule = CellIsRule("equal", [f'"{word}"'], fill=fill)  # type: ignore[no-untyped-call]
-            sheet.conditional_formatting.add(sheet.dimensions, rule)
+        _filter(sheet)
+
+
+def _lines(value: Value, width: float) -> int:
+    is_long = isinstance(value, str) and len(value) > width - _MARGIN
+    return len(textwrap.wrap(str(value), int(width - _MARGIN))) if is_long else 1
+
+
+def _filter(sheet: Any) -> None:
+    from openpyxl.formatting.rule import CellIsRule
+    from openpyxl.styles import PatternFill
+
+    sheet.auto_filter.ref = sheet.dimensions
+    for word, colour in _FILLS.items():
+        fill = PatternFill("solid", bgColor=colour)
+        rule = CellIsRule("equal", [f'"{word}"'], fill=fill)  # type: ignore[no-untyped-call]
+        sheet.conditional_formatting.add(sheet.dimensions, rule)

@@ -48,7 +48,9 @@ def absence_of(snapshot: Snapshot, name: str) -> str | None:
     names = {fold(own): own for row in attributes_by_row(snapshot) for own in row}
     if fold(name) in names:
         return None
-    return f"No mesh has the attribute {quoted(name)}.{did_you_mean(nearest(name, names.values()))}"
+    return (
+        f"No system has the attribute {quoted(name)}.{did_you_mean(nearest(name, names.values()))}"
+    )
 
 
 def _summary(name: str, values: list[Value]) -> KnownAttribute:

@@ -139,8 +139,9 @@ def functions(base: KnowledgeBase) -> list[ListedFunction]:
     snapshot = base.snapshot()
     catalogue, index = snapshot.catalogue, snapshot.profiles.occurrences.by_function
     meshes = np.diff(np.append(0, np.cumsum(~index.again))[index.starts]).tolist()
+    column = snapshot.joins.column
     return [
-        ListedFunction(catalogue.name(known.iri), known.iri, known.modules, meshes[known.position])
+        ListedFunction(catalogue.name(known.iri), known.iri, known.modules, meshes[column(known)])
         for known in catalogue
     ]
 

@@ -223,8 +223,8 @@ def _costs(snapshot: Snapshot, attribute: str, *, needed: bool) -> list[float] |
     if any(cost is not None for cost in costs):
         return [math.nan if cost is None else cost for cost in costs]
     if needed:
-        cause = absence_of(snapshot, attribute) or f"No mesh has a number as its {attribute}."
-        raise InputError(f"A budget needs the cost of each mesh. {cause}")
+        cause = absence_of(snapshot, attribute) or f"No system has a number as its {attribute}."
+        raise InputError(f"A budget needs the cost of each system. {cause}")
     return None
 
 
@@ -241,13 +241,13 @@ def _verdict(found: combination.Combination, wish: Wish, *, priced: bool) -> str
         gain = found.bound - found.coverage
         return f"{stopped}. No set covers more than {found.bound:.4f}, which is {gain:.4f} more."
     least = f"costs less than {shown(round(found.bound, 2))}"
-    return f"{stopped}. No set {least if priced else f'has fewer than {found.bound:g} meshes'}."
+    return f"{stopped}. No set {least if priced else f'has fewer than {found.bound:g} systems'}."
 
 
 def _notices(wish: Wish, barred: int, unpriced: int, *, priced: bool) -> Iterator[str]:
     if barred:
-        yield f"Meshes left out because they break a limit of the target: {barred:,}."
+        yield f"Systems left out because they break a limit of the target: {barred:,}."
     if unpriced:
-        yield f"Meshes that cannot be bought because their {wish.cost} is not known: {unpriced:,}."
+        yield f"Systems that cannot be bought because their {wish.cost} is not known: {unpriced:,}."
     if wish.goal == "cost" and not priced:
-        yield f"No mesh has a {wish.cost}, so the smallest set counts as the cheapest."
+        yield f"No system has a {wish.cost}, so the smallest set counts as the cheapest."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kmgraph.errors import LimitError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.model.scorecard import Measure
@@ -20,6 +21,7 @@ from kmgraph.progress import Progress, silent
 ROUNDS, SPREAD, CANDIDATES = 500, 0.1, 3
 
 _LISTED = 20
+_MOST_CANDIDATES, _MOST_LINES = 1_000, 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +100,11 @@ def explanation_of(
     selection = selection_from(standings, max(top, _LISTED) if top > 0 else top, progress)
     named = [snapshot.profiles.row[entry.iri] for entry in snapshot.find_all("mesh", meshes)]
     rows, leaders = named or standings.order[:top].tolist(), standings.order[:2].tolist()
+    most = min(
+        _MOST_CANDIDATES, _MOST_LINES // (len(snapshot.catalogue) + len(target.requirements))
+    )
+    if len(rows) > most:
+        raise LimitError(f"At most {most:,} candidates can be explained at once. Ask for fewer.")
     unknowns = sensitivity.unknown_ranges(standings.contest, snapshot.profiles.unassessed)
     candidates = {
         row: gaps.candidate_at(standings, row, float(unknowns.highest[row]))

@@ -13,7 +13,7 @@ from kmgraph.model import tabulation
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Target
 from kmgraph.operations.results import Download, Output, format_of
-from kmgraph.operations.targeting import aim_at
+from kmgraph.operations.targeting import resolve
 
 WRITABLE = (*syntax.FORMATS, "json", *sheets.WRITABLE)
 
@@ -104,7 +104,7 @@ def _chosen(
 
 def _for_a_sheet(snapshot: Snapshot, entry: Entry) -> tuple[Target, list[str]]:
     """Return a saved target with its modules' weights shared out, and what a sheet cannot hold."""
-    aim = aim_at(snapshot, snapshot.target(entry))
+    aim = resolve(snapshot, snapshot.target(entry))
     weighted = zip(aim.target.requirements, aim.weights, strict=True)
     notices = []
     if aim.target.modules:

@@ -8,14 +8,20 @@ from kmgraph.model.names import SEPARATOR
 from kmgraph.operations import wording
 from kmgraph.operations.combining import Combination
 from kmgraph.operations.explaining import Explanation
-from kmgraph.operations.selecting import MEANINGS
+from kmgraph.operations.selecting import MEANINGS, Selection
 
 _SCORE, _LEVEL, _SHARE = "0.0000", "0.00", "0.0%"
 
 
-def fit_gap_workbook(found: Explanation, combination: Combination | None) -> bytes:
-    """Return the workbook. A sheet that would have no row is left out."""
-    header, rows = found.selection.table()
+def fit_gap_workbook(
+    found: Explanation, ranking: Selection, combination: Combination | None
+) -> bytes:
+    """Return the workbook, with a `ranking` that may be longer than the explanation's.
+
+    A sheet that would have no row is left out.
+    """
+    header, rows = ranking.table()
+    header = ["System" if title == "Mesh" else title for title in header]
     tabs = [
         Tab(
             "Summary",
@@ -58,7 +64,7 @@ def _summary(found: Explanation, combination: Combination | None) -> Iterator[Se
     if combination:
         yield "Combination", combination.expression or "none"
         yield "Its coverage", round(combination.coverage, 4)
-        yield "Its standing", combination.verdict
+        yield "Its proof", combination.verdict
     yield "Seed of the trials", str(found.robustness.seed)
 
 

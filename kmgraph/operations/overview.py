@@ -154,7 +154,7 @@ def strengths(
 def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
     """Return the strengths of classes that are known. A function in no module stands for one."""
     catalogue, names = snapshot.catalogue, snapshot.profiles.names
-    functions = list(catalogue)
+    functions = [f for f in catalogue if snapshot.joins.column(f) == f.position]
     tree = outline([function.modules or (catalogue.name(function.iri),) for function in functions])
     sections = tree.sections()
     section_of = np.zeros(catalogue.width, np.int64)
@@ -204,7 +204,9 @@ def heat_map(base: KnowledgeBase, *, most: int = 60) -> HeatMap:
             groups = [_evenly(group, max(len(group) * most // len(names), 1)) for group in groups]
     else:
         # A stride could fall in step with how the meshes are named, which a draw cannot.
-        drawn = np.sort(np.random.default_rng(0).choice(len(names), most, replace=False))
+        drawn = np.sort(
+            np.random.default_rng(0).choice(len(names), min(most, len(names)), replace=False)
+        )
         own = clustering.classes_among([names[row] for row in drawn], occurrences.take(drawn))
         groups = [group.members for group in own.classes]
     shown = tuple(name for group in groups for name in group)

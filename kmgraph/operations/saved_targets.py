@@ -14,7 +14,7 @@ from kmgraph.model.scorecard import Measure
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.results import Table
 from kmgraph.operations.standings import Ranked, Standings, check_not_empty
-from kmgraph.operations.targeting import TargetSource, aim_at
+from kmgraph.operations.targeting import TargetSource, aim_at, resolve
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ def save_target(
     `versions` replaces only those, and raises `StaleError` if someone changed the target since.
     """
     with base.write(replace=replace, versions=versions) as draft:
-        aim = aim_at(draft.before, target, saved=saved, like=like, rank_by=rank_by, options=options)
+        aim = resolve(
+            draft.before, target, saved=saved, like=like, rank_by=rank_by, options=options
+        )
         named = replaced(aim.target, name=tidy(aim.target.name if name is None else name))
         if not named.name:
             raise InputError("Give the target a name.")

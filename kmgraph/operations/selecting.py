@@ -172,9 +172,9 @@ def _result_notices(standings: Standings, other_winner: str | None) -> Iterator[
             "meets every must-have": contest.musts.any(),
             "keeps every limit": target.limits,
         }
-        yield f"No mesh {' and '.join(text for text, is_set in conditions.items() if is_set)}."
+        yield f"No system {' and '.join(text for text, is_set in conditions.items() if is_set)}."
     if not contest.scores.coverage.any():
-        yield "No mesh has any of the required functions, so this order means nothing."
+        yield "No system has any of the required functions, so this order means nothing."
     elif other_winner:
         winners = contest.in_order(best.mesh, other_winner)
         yield (

@@ -1,7 +1,8 @@
 """From whatever a user gives as a target, to requirements on a base's functions."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -12,6 +13,7 @@ from kmgraph.graph.dataset import Entry
 from kmgraph.knowledge_base import Change, Draft, Snapshot
 from kmgraph.model import tabulation
 from kmgraph.model.catalogue import Catalogue, Function, Mention
+from kmgraph.model.joins import Joins
 from kmgraph.model.names import SEPARATOR, LabelPath, did_you_mean, fold, nearest, quoted, split
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Requirement, Target
@@ -25,11 +27,15 @@ TargetSource = Source | None
 
 @dataclass(frozen=True)
 class Aim:
-    """A target that requires something, with the base's function for each requirement, or None."""
+    """A target that requires something, with the base's function for each requirement, or None.
+
+    `moved` gives the column of each function that a link has joined to another, by its IRI.
+    """
 
     target: Target
     functions: tuple[Function | None, ...]
     notices: tuple[str, ...] = ()
+    moved: Mapping[str, int] = field(default_factory=dict)
 
     @cached_property
     def paths(self) -> list[LabelPath]:
@@ -55,7 +61,7 @@ class Aim:
     @property
     def columns(self) -> list[int]:
         """Each requirement's column in the base's arrays, or -1."""
-        return [function.position if function else -1 for function in self.functions]
+        return [self.moved.get(f.iri, f.position) if f else -1 for f in self.functions]
 
     def scores(self, occurrences: numeric.Occurrences) -> numeric.Scores:
         """Return each mesh's fit and coverage."""
@@ -73,7 +79,21 @@ def aim_at(
     rank_by: Measure | None = None,
     options: SheetOptions = NO_OPTIONS,
 ) -> Aim:
-    """Resolve a target given as a file or a value, by its `saved` name, or `like` a mesh."""
+    """Resolve a target for scoring. Requirements on functions that count as one are merged."""
+    aim = resolve(snapshot, target, saved=saved, like=like, rank_by=rank_by, options=options)
+    return _joined(snapshot.joins, aim) if snapshot.joins.all else aim
+
+
+def resolve(
+    snapshot: Snapshot,
+    target: TargetSource = None,
+    *,
+    saved: str | None = None,
+    like: str | None = None,
+    rank_by: Measure | None = None,
+    options: SheetOptions = NO_OPTIONS,
+) -> Aim:
+    """Check a target given as a file or a value, by its `saved` name, or `like` a mesh."""
     if sum(way is not None for way in (target, saved, like)) != 1:
         raise InputError("Give one target: a file, a saved target's name, or a mesh to be like.")
     catalogue = snapshot.catalogue
@@ -98,6 +118,24 @@ def scores_for(snapshot: Snapshot, entry: Entry) -> numeric.Scores | None:
     if not target.requirements:
         return None
     return aim_at(snapshot, target).scores(snapshot.profiles.occurrences)
+
+
+def _joined(joins: Joins, aim: Aim) -> Aim:
+    """Point requirements at the joined columns. Two in one column become the stricter of both."""
+    moved = {f.iri: joins.column(f) for f in aim.functions if f and joins.of(f.iri)}
+    kept: dict[int | str, tuple[Requirement, Function | None]] = {}
+    notices = list(aim.notices)
+    for ask, function in zip(aim.target.requirements, aim.functions, strict=True):
+        key = joins.column(function) if function else ask.function
+        if key in kept:
+            first, function = kept[key]
+            names = f"{quoted(first.function)} and {quoted(ask.function)}"
+            notices.append(f"{names} are linked as one function, which is asked for once.")
+            level, weight = max(first.level, ask.level), max(first.weight, ask.weight)
+            ask = replace(first, level=level, weight=weight, must=first.must or ask.must)
+        kept[key] = ask, function
+    requirements, functions = zip(*kept.values(), strict=True)
+    return Aim(replace(aim.target, requirements=requirements), functions, tuple(notices), moved)
 
 
 def _by_name(catalogue: Catalogue, target: Target) -> Aim:

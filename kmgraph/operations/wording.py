@@ -78,8 +78,8 @@ def _firmness(found: Explanation) -> str:
     tried, best = found.robustness, found.lead.first.mesh
     share = next((wins.share for wins in tried.wins if wins.mesh == best), 0.0)
     shaken = (
-        f"With all weights and scores varied by up to {tried.spread:.0%}, {best} wins "
-        f"{round(share * tried.rounds):,} of {tried.rounds:,} trials."
+        f"With each function’s weight and score varied by up to {tried.spread:.0%}, "
+        f"{best} wins {round(share * tried.rounds):,} of {tried.rounds:,} trials."
     )
     if not tried.changes:
         return f"{shaken} No change of a single weight unseats it."

@@ -18,6 +18,7 @@ from kmgraph.operations.explaining import CANDIDATES, explanation_of
 from kmgraph.operations.fit_gap import fit_gap_workbook
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.results import Download, Output, format_of
+from kmgraph.operations.selecting import selection_from
 from kmgraph.operations.standings import Standings, check_not_empty
 from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.progress import Progress, silent
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _HERE = Path(__file__).parent
+_RANKED = 1_000
 _STYLES = ("style.css", "decision.css", "report.css")
 
 
@@ -58,13 +60,14 @@ def report(
     format = format_of(format, output, ("html", "xlsx"))
     snapshot = check_not_empty(base.snapshot())
     aim = aim_at(snapshot, target, saved=saved, like=like, rank_by=rank_by, options=options)
-    found = explanation_of(Standings(snapshot, aim), meshes, top, seed=seed, progress=progress)
+    standings = Standings(snapshot, aim)
+    found = explanation_of(standings, meshes, top, seed=seed, progress=progress)
     combination = None
     if owned or (at_most, budget, goal) != (None, None, None):
         wish = Wish(at_most, budget, owned, goal or "coverage", meets, cost)
         combination = combination_for(snapshot, aim, wish, progress)
     if format == "xlsx":
-        content = fit_gap_workbook(found, combination)
+        content = fit_gap_workbook(found, selection_from(standings, _RANKED), combination)
     else:
         styles = "".join((_HERE / "static" / name).read_text("utf-8") for name in _STYLES)
         page = _templates().get_template("report.html")

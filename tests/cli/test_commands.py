@@ -75,6 +75,28 @@ def test_the_text_of_each_command(run, tmp_path):
     assert all(part in shown for part in ["Reports (also elsewhere)", "(inherited)", "payroll"])
 
 
+def test_a_decision_is_made_on_the_command_line(run, example, tmp_path):
+    found = run("combine", TARGET, "--at-most", 3, "--json")
+    assert (len(found["meshes"]), round(found["coverage"], 4), found["optimal"]) == (
+        3,
+        0.9977,
+        True,
+    )
+    assert "no loss: W5" in run("combine", TARGET, "--at-most", 2, "--owned", "W5")
+    assert "W4 leads W11 by 0.0085" in run("explain", TARGET)
+    [candidate] = run("explain", TARGET, "--mesh", "W7", "--json")["candidates"]
+    assert candidate["result"]["rank"] == 3
+    assert "1 target added" in run("save-target", "--like", "W13", "--name", "Quality")
+    assert "Quality: rank" in run("scenarios")
+    assert "Quality management" in run("strengths")
+    assert "0.8995  0.8963" in run("side-by-side", "W4", "W7")
+    assert len(run("heat-map").splitlines()) == 16
+    assert "Mesh added: Suite" in run("derive", "W4 + W8", "--name", "Suite")
+    assert "Derived from W4 + W8" in run("show", "Suite")
+    run("report", TARGET, "--output", "r.html")
+    assert "Why W4 beats" in (tmp_path / "r.html").read_text("utf-8")
+
+
 def test_tables_are_written_as_sheets(run, example, tmp_path):
     run("matrix", "--output", "s.csv")
     run("cluster", "--output", "c.tsv")

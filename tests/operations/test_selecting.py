@@ -3,13 +3,9 @@ import pytest
 import kmgraph
 from kmgraph import Requirement, Target
 from kmgraph.errors import InputError, InvalidMeshError, NotFoundError
-from tests.samples import PLANT, document, flat, text
+from tests.samples import PLANT, document, flat, order, text
 
 TARGET = kmgraph.EXAMPLE / "target.csv"
-
-
-def order(selection):
-    return [row.mesh for row in selection.ranking]
 
 
 @pytest.fixture

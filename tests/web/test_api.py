@@ -7,7 +7,7 @@ from openapi_spec_validator import validate
 import kmgraph
 from kmgraph.operations.results import to_json
 from kmgraph.web.api import ENDPOINTS
-from tests.samples import PLANT, document, flat
+from tests.samples import NEEDS, PLANT, document, flat, stock_shop
 
 TARGET = kmgraph.EXAMPLE / "target.csv"
 
@@ -31,12 +31,16 @@ def test_the_openapi_document_is_valid_and_lists_every_operation(client):
         ("compare", {"first": "W1", "second": "W2"}),
         ("matrix", {"meshes": ["W1", "W2"]}),
         ("cluster", {"classes": 2, "seed": 1}),
+        ("strengths", {"classes": 2}),
+        ("side_by_side", {"meshes": ["W1", "W2"]}),
+        ("heat_map", {"most": 6}),
+        ("scenarios", {"top": 2}),
         ("functions", {}),
         ("targets", {}),
     ],
 )
 def test_a_route_answers_as_its_function_does(client, example, name, arguments):
-    response = client.get(f"/api/{name}", query_string=arguments)
+    response = client.get(f"/api/{name.replace('_', '-')}", query_string=arguments)
     assert response.data == to_json(getattr(kmgraph, name)(example, **arguments))
 
 
@@ -49,6 +53,19 @@ def test_a_target_comes_as_json_as_a_file_or_by_name(client, example):
     ):
         [best] = client.post("/api/select", **request).json["ranking"]
         assert (best["mesh"], round(best["fit"], 4)) == ("W4", 0.9453)
+
+
+def test_a_decision_is_made_through_the_api(client, base):
+    stock_shop(base)
+    target = json.loads(to_json(NEEDS))
+    assert client.post("/api/save-target", json={"target": target}).json["status"] == "added"
+    explained = client.post("/api/explain", json={"saved": "Needs", "seed": 3})
+    assert explained.data == to_json(kmgraph.explain(base, NEEDS, seed=3))
+    found = client.post("/api/combine", json={"target": target, "budget": 100, "at_most": 1}).json
+    assert (found["meshes"], found["optimal"]) == (["Books"], True)
+    assert client.post("/api/derive", json={"expression": "Books+Depot"}).json["status"] == "added"
+    report = client.post("/api/report", json={"saved": "Needs"})
+    assert report.headers["Content-Disposition"] == 'attachment; filename="Needs report.html"'
 
 
 def test_import_export_and_delete(client):

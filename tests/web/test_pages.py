@@ -1,7 +1,9 @@
 """The pages, in a real browser."""
 
 import csv
+import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -12,9 +14,11 @@ from tests.samples import PLANT, document, flat, text
 def test_a_visitor_fills_in_the_form_and_gets_w4(page, example):
     page.goto("/")
     page.get_by_role("link", name="Choose a system").click()
+    page.get_by_label("Closest to this profile").check()
     for row in csv.DictReader((kmgraph.EXAMPLE / "target.csv").read_text().splitlines()):
         page.get_by_label(row["Function"], exact=True).fill(row["Target"])
-    page.get_by_role("button", name="Rank the systems").click()
+    with page.expect_navigation(url=re.compile("#result")):
+        page.get_by_role("button", name="Rank the systems").click()
     for _ in ("submitted", "opened again from its URL"):
         expect(page.locator("#best")).to_have_text("W4")
         expect(page.locator("#ranking tbody tr").first).to_contain_text("0.9453")
@@ -39,7 +43,9 @@ def test_a_mistake_in_the_form_is_shown_and_nothing_typed_is_lost(page, example)
     page.get_by_label("Purchase audit", exact=True).fill("80")
     page.get_by_label("Process control", exact=True).fill("0,9")
     page.get_by_role("button", name="Rank the systems").click()
-    expect(page.get_by_text('needs a number from 0 to 1, not "80"')).to_be_visible()
+    page.wait_for_url(re.compile("#result"))
+    expect(page.locator("#tree")).to_contain_text('needs a number from 0 to 1, not "80"')
+    page.get_by_label("Closest to this profile").check()
     page.get_by_label("Purchase audit", exact=True).fill("80%")
     page.get_by_role("button", name="Rank the systems").click()
     expect(page.locator("#best")).to_have_text("W12")
@@ -62,6 +68,44 @@ def test_a_mesh_is_a_tree_with_its_messages(page, base):
     expect(page.get_by_text("Logistics → Finance")).to_be_visible()
 
 
+def test_systems_are_searched_sorted_paged_and_compared(page, base):
+    kmgraph.import_(base, document([flat(f"S{n}", a=n / 200, b=0.5) for n in range(1, 121)]))
+    page.goto("/")
+    page.get_by_role("link", name="Last").click()
+    expect(page.locator("tbody th")).to_have_count(20)
+    page.get_by_role("searchbox").fill("s11")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("11 found")).to_be_visible()
+    page.get_by_role("link", name="Mean score").click()
+    expect(page.locator("tbody th").first).to_have_text("S119")
+    for name in ("S119", "S11"):
+        page.get_by_label(f"Compare {name}", exact=True).check()
+    page.get_by_role("button", name="Compare the ticked").click()
+    page.get_by_label("Only differences").check()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator("details tbody th")).to_have_text(["a"])
+    page.goto("/similarity")
+    expect(page.get_by_text("out of 120 systems")).to_be_visible()
+
+
+def test_classes_show_their_strengths_and_their_map(page, example):
+    page.goto("/classes")
+    expect(page.locator(".cards .card").first).to_contain_text("Strong in Financial management")
+    expect(page.get_by_text("These classes are weak")).to_have_count(0)
+    page.get_by_role("link", name="Similarity map").click()
+    expect(page.locator(".heat g")).to_have_count(15 * 15)
+    expect(page.locator(".heat .frame")).to_have_count(3)
+
+
+def test_classes_that_hardly_separate_are_called_weak(client, base):
+    scores = np.random.default_rng(0).uniform(0.1, 1, (30, 60)).tolist()
+    meshes = [
+        flat(f"S{n}", **{f"f{k}": mu for k, mu in enumerate(row)}) for n, row in enumerate(scores)
+    ]
+    kmgraph.import_(base, document(meshes))
+    assert "These classes are weak" in client.get("/classes").text
+
+
 def test_users_text_stays_text(page, base):
     name = '../<img src=x onerror=alert(1)> & "q"?#:'
     kmgraph.import_(base, document(flat(name, **{name: 1})))
@@ -71,6 +115,9 @@ def test_users_text_stays_text(page, base):
     page.get_by_role("button", name="Rank the systems").click()
     expect(page.locator("#best")).to_have_text(name)
     expect(page.locator(".winner")).to_contain_text("Fit 1.0000")
+    expect(page.locator("main img")).to_have_count(0)
+    page.get_by_role("button", name="See the gaps").click()
+    expect(page.locator("#gaps h2")).to_contain_text(name)
     expect(page.locator("main img")).to_have_count(0)
 
 

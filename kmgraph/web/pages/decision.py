@@ -14,7 +14,7 @@ from kmgraph.model.target import Target
 from kmgraph.operations import combining, explaining
 from kmgraph.operations.attributes import known_attributes
 from kmgraph.operations.sources import degree_from
-from kmgraph.operations.targeting import aim_at
+from kmgraph.operations.targeting import resolve
 from kmgraph.web import downloads
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
@@ -41,7 +41,7 @@ def _for_a_target(
             return render_template("empty.html", title="Choose a system")
         link = TargetLink.requested(snapshot)
         try:
-            target = aim_at(snapshot, link.form.target()).target
+            target = resolve(snapshot, link.form.target()).target
         except InputError as error:
             return form_page(link, error)
         return link.to_address() or view(link, target)

@@ -1,26 +1,32 @@
 """Lay a mesh out as a drawing: modules from left to right, and messages as arcs beside them."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 from kmgraph.errors import NotFoundError
 from kmgraph.model.names import quoted
 from kmgraph.operations.browsing import ShownMesh, TreeRow
 
-BOX_WIDTH, BOX_HEIGHT = 190, 28
+BOX_WIDTH, BOX_HEIGHT = 230, 28
 
-_COLUMN, _ROW, _MARGIN = BOX_WIDTH + 50, BOX_HEIGHT + 8, 6
+_GAP, _ROW, _MARGIN = 50, BOX_HEIGHT + 8, 6
+_GAP_FOR_ARCS = 130
 _MOST_ROWS, _MOST_COLUMNS, _MOST_SONS, _MOST_ARCS = 32, 4, 80, 60
-_LETTERS = 25
+_LETTERS = 30
 
 
 @dataclass(frozen=True)
 class Box:
-    """A point, with its top left corner. `folded` counts the points under it that are not drawn."""
+    """A point, with its top left corner. `folded` counts the points under it that are not drawn.
+
+    `score` is its perfection, or the mean of those folded into it.
+    """
 
     row: TreeRow
     x: float
     y: float
     folded: int
+    score: float
 
     @property
     def text(self) -> str:
@@ -64,7 +70,7 @@ def draw(mesh: ShownMesh, focus: str | None = None) -> Drawing:
     deepest = top + _layers_that_fit(rows)
     drawn: list[TreeRow] = []
     sons: dict[str, list[str]] = {}
-    stands_for: dict[str, str] = {}
+    held: dict[str, list[TreeRow]] = {}
     above: list[str] = []
     left_out, is_cut = 0, False
     for row in rows:
@@ -79,11 +85,11 @@ def draw(mesh: ShownMesh, focus: str | None = None) -> Drawing:
             drawn.append(row)
             if above[1:]:
                 sons.setdefault(above[-2], []).append(id)
-        stands_for[id] = above[-1]
-    boxes = _placed(drawn, sons, stands_for)
+        held.setdefault(above[-1], []).append(row)
+    boxes = _placed(drawn, sons, held, _GAP_FOR_ARCS if mesh.messages else _GAP)
     tree = {(father, son) for father, below in sons.items() for son in below}
     pairs = [(p.father, p.son) for p in mesh.complexity if p.father in boxes and p.son in boxes]
-    arcs = _arcs(mesh, boxes, stands_for)
+    arcs = _arcs(mesh, boxes, {row.point.id: box for box, some in held.items() for row in some})
     right = [box.x + BOX_WIDTH for box in boxes.values()] + [arc.x + 24 for arc in arcs]
     return Drawing(
         max(right) + _MARGIN,
@@ -114,26 +120,25 @@ def _layers_that_fit(rows: list[TreeRow]) -> int:
 
 
 def _placed(
-    drawn: list[TreeRow], sons: dict[str, list[str]], stands_for: dict[str, str]
+    drawn: list[TreeRow], sons: dict[str, list[str]], held: dict[str, list[TreeRow]], gap: int
 ) -> dict[str, Box]:
     """Give each end of the tree a row, and set each father midway beside its sons."""
     ends = (row.point.id for row in drawn if row.point.id not in sons)
     heights = {id: float(_MARGIN + place * _ROW) for place, id in enumerate(ends)}
-    folded = dict.fromkeys(stands_for.values(), -1)
-    for box in stands_for.values():
-        folded[box] += 1
     boxes = {}
     for row in reversed(drawn):
         if below := sons.get(id := row.point.id):
             heights[id] = (heights[below[0]] + heights[below[-1]]) / 2
-        x = _MARGIN + (row.depth - drawn[0].depth) * _COLUMN
-        boxes[id] = Box(row, x, heights[id], folded[id])
+        x = _MARGIN + (row.depth - drawn[0].depth) * (BOX_WIDTH + gap)
+        scores = [inner.point.perfection or 0.0 for inner in held[id] if not inner.is_module]
+        boxes[id] = Box(row, x, heights[id], len(held[id]) - 1, fmean(scores or [0.0]))
     return boxes
 
 
 def _branch(father: Box, son: Box) -> str:
     x, y, end = father.x + BOX_WIDTH, father.y + BOX_HEIGHT / 2, son.y + BOX_HEIGHT / 2
-    return f"M{x} {y}C{x + 28} {y} {son.x - 28} {end} {son.x} {end}"
+    bend = max(son.x - _GAP, x)
+    return f"M{x} {y}H{bend}C{bend + 28} {y} {son.x - 28} {end} {son.x} {end}"
 
 
 def _arcs(mesh: ShownMesh, boxes: dict[str, Box], stands_for: dict[str, str]) -> list[Arc]:

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from kmgraph.errors import ConflictError, InputError, KmgraphError
 from kmgraph.model.names import fold
+from kmgraph.model.target import Target
 from kmgraph.operations import clustering, saved_targets, selecting
 from kmgraph.operations.attributes import KnownAttribute, known_attributes
 from kmgraph.operations.selecting import Selection
@@ -26,6 +27,7 @@ _SHOWN = 20
 class _Outcome:
     """What a form gives: a result, a refusal, or neither while nothing is asked."""
 
+    target: Target | None = None
     result: Selection | None = None
     error: KmgraphError | None = None
 
@@ -35,7 +37,7 @@ class _Outcome:
             target = form.target()
             if not target.requirements and not insist:
                 return cls()
-            return cls(selecting.select(base(), target, top=_SHOWN))
+            return cls(target, selecting.select(base(), target, top=_SHOWN))
         except InputError as error:
             return cls(error=error)
 
@@ -68,9 +70,9 @@ def ranking() -> Response:
         result=render_template("ranking.html", outcome=outcome),
         status=render_template("ranking_status.html", outcome=outcome),
         errors=link.form.errors,
-        inherited=link.form.inherited(),
+        placeholders=target_tree.placeholders(link.form, outcome.target),
         tallies=outcome.tallies(link.form),
-        address=url_for(".index") if link.form.is_blank else link.url(".index"),
+        address=url_for(".index") if link.form.is_blank else link.fits and link.url(".index"),
     )
 
 
@@ -121,7 +123,7 @@ def form_page(
         search=search,
         tree=target_tree.tree_of(form, search),
         strays=target_tree.strays_of(form),
-        inherited=form.inherited(),
+        placeholders=target_tree.placeholders(form, outcome.target),
         tallies=outcome.tallies(form),
         attributes=sorted(attributes.values(), key=lambda known: fold(known.name)),
         references=[group.reference for group in classes.classes] if classes else [],

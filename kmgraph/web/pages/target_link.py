@@ -11,7 +11,7 @@ from werkzeug import Response
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import Snapshot
-from kmgraph.operations.targeting import aim_at
+from kmgraph.operations.targeting import resolve
 from kmgraph.web.pages.target_form import TargetForm, is_field
 
 _LONGEST_URL = 4_000
@@ -36,14 +36,14 @@ class TargetLink:
         if upload := request.files.get("file"):
             file = File(upload.filename or "", upload.read())
             options = SheetOptions(scale=values.get("scale", "").strip() or None)
-            form.fill(aim_at(snapshot, file, options=options).target)
+            form.fill(resolve(snapshot, file, options=options).target)
         source = next(((key, values[key]) for key in _SOURCES if values.get(key)), None)
         if source and source[0] == "like":
-            form.fill(aim_at(snapshot, like=source[1]).target)
+            form.fill(resolve(snapshot, like=source[1]).target)
             form.fields["name"] = f"Like {form.fields['name']}"
         elif source:
             entry = snapshot.find("target", source[1])
-            form.fill(aim_at(snapshot, saved=entry.name).target)
+            form.fill(resolve(snapshot, saved=entry.name).target)
             if source[0] == "copy":
                 form.fields["name"] = f"Copy of {entry.name}"
             else:

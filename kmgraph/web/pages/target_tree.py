@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kmgraph.model.names import fold
 from kmgraph.model.outline import Branch
+from kmgraph.model.target import Target
 from kmgraph.operations.standings import Gap
 from kmgraph.web.pages.target_form import OF_FUNCTION, OF_MODULE, TargetForm
 from kmgraph.web.phrases import percent
@@ -57,6 +58,22 @@ def strays_of(form: TargetForm) -> Node | None:
     below = [Node(n, n, False, False, [], []) for n in form.named(OF_MODULE) if n not in modules]
     own = [(name, False) for name in form.named(OF_FUNCTION) if name not in functions]
     return Node("", "", True, False, below, own) if below or own else None
+
+
+def placeholders(form: TargetForm, target: Target | None) -> dict[str, str]:
+    """Return, by field, the level or the weight that holds as long as it is left blank."""
+    found = form.inherited()
+    own = {ask.function: ask.weight for ask in target.requirements} if target else {}
+    given = {module.module: module.weight for module in target.modules} if target else {}
+
+    def weigh(branch: Branch) -> float:
+        total = sum(own.get(form.names[place], 0.0) for place in branch.own)
+        if total := total + sum(map(weigh, branch.below.values())):
+            found[f"total:{branch.name}"] = f"{total:.4g}"
+        return total and given.get(branch.name, total)
+
+    weigh(form.tree)
+    return found | {f"weight:{name}": "1" for name in own}
 
 
 def tallies(form: TargetForm, gaps: tuple[Gap, ...]) -> dict[str, str]:

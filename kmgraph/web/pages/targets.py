@@ -3,6 +3,7 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from kmgraph.errors import InputError
 from kmgraph.operations import browsing, saved_targets
 from kmgraph.web.context import base
 from kmgraph.web.pages.paging import page_of
@@ -20,13 +21,18 @@ def index() -> str:
         return render_template("empty.html", title="Targets")
     page = page_of(snapshot.targets, 20)
     ticked = request.args.getlist("target") or [e.name for e in page.items[:_FIRST_SCENARIOS]]
-    found = saved_targets.scenarios(base(), ticked) if ticked and snapshot.meshes else None
+    found = error = None
+    try:
+        found = saved_targets.scenarios(base(), ticked) if ticked else None
+    except InputError as refusal:
+        error = refusal
     return render_template(
         "targets.html",
         page=page,
         targets=[snapshot.target(entry) for entry in page.items],
         ticked=[scenario.target for scenario in found.scenarios] if found else [],
         found=found,
+        error=error,
     )
 
 

@@ -10,8 +10,10 @@ const tree = document.getElementById("tree");
 const search = form.querySelector("[name=find]");
 const onlyRequired = document.getElementById("only-required");
 const fields = new Map([...form.querySelectorAll("input[name]")].map((input) => [input.name, input]));
-const levels = [...tree.querySelectorAll("[name^='level:'], [name^='all:']")];
+const numbers = [...tree.querySelectorAll("[inputmode]")];
 const branches = [...tree.querySelectorAll(".branch")];
+
+const firstAddress = location.href;
 
 let timer, request, openBefore;
 
@@ -19,6 +21,21 @@ function filledIn() {
   const body = new URLSearchParams();
   for (const [name, value] of new FormData(form)) if (value) body.append(name, value);
   return body;
+}
+
+// The browser's history keeps what was typed, which a long target's address cannot.
+function remember(address) {
+  history.replaceState(filledIn().toString(), "", address);
+}
+
+function recall() {
+  if (typeof history.state !== "string" || history.state === filledIn().toString()) return;
+  const typed = new Map(new URLSearchParams(history.state));
+  for (const input of form.querySelectorAll("input[name]")) {
+    if (input.type === "checkbox" || input.type === "radio") input.checked = typed.get(input.name) === input.value;
+    else input.value = typed.get(input.name) ?? "";
+  }
+  rank();
 }
 
 async function rank() {
@@ -32,16 +49,16 @@ async function rank() {
     document.getElementById("result").innerHTML = answer.result;
     status.innerHTML = answer.status;
     show(answer);
-    history.replaceState(null, "", answer.address);
+    remember(answer.address || firstAddress);
   } catch (error) {
     if (!signal.aborted) status.textContent = "The ranking is out of date: the service did not answer.";
   }
 }
 
-function show({ errors, inherited, tallies }) {
-  for (const input of levels) {
-    const level = inherited[input.name] ?? "";
-    if (input.placeholder !== level) input.placeholder = level;
+function show({ errors, placeholders, tallies }) {
+  for (const input of numbers) {
+    const text = placeholders[input.name] ?? "";
+    if (input.placeholder !== text) input.placeholder = text;
   }
   for (const branch of branches) {
     const tally = branch.querySelector(".tally"), text = tallies[branch.dataset.module];
@@ -119,9 +136,11 @@ form.addEventListener("formdata", ({ formData }) => formData.delete("find"));
 form.addEventListener("submit", () => {
   clearTimeout(timer);
   request?.abort();
+  remember(location.href);
 });
 
 document.getElementById("fold").addEventListener("click", () => {
   for (const details of tree.querySelectorAll("details[open]")) details.open = false;
 });
 document.getElementById("tools").hidden = false;
+recall();
