@@ -9,7 +9,10 @@ import sys
 
 from benchmarks.timing import Comparison, DisagreementError, table
 
-JOBS = ("similarity", "classes", "selection", "combination", "importing", "sparql", "commands")
+JOBS = (
+    *("similarity", "classes", "selection", "combination", "importing", "sparql", "commands"),
+    *("matching", "hierarchy", "rules", "cases", "estimate"),
+)
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from kmgraph.model.attributes import Limit
 from kmgraph.model.mesh import Complexity, Mesh, Message, Point
 from kmgraph.model.target import Requirement, Target
 from kmgraph.model.weights import ModuleWeight
+from kmgraph.operations import linking, patterns, precedents
 from kmgraph.operations.browsing import delete, functions, show, targets
 from kmgraph.operations.browsing import list_ as list
 from kmgraph.operations.clustering import cluster
@@ -21,7 +22,10 @@ from kmgraph.operations.deriving import derive
 from kmgraph.operations.explaining import explain
 from kmgraph.operations.exporting import export, template, to_rdflib
 from kmgraph.operations.importing import import_, load_example, validate
+from kmgraph.operations.linking import *  # noqa: F403
 from kmgraph.operations.overview import heat_map, side_by_side, strengths
+from kmgraph.operations.patterns import *  # noqa: F403
+from kmgraph.operations.precedents import *  # noqa: F403
 from kmgraph.operations.querying import Bounds, query, update
 from kmgraph.operations.results import as_sheet
 from kmgraph.operations.safekeeping import backup, history, recover, restore
@@ -78,6 +82,9 @@ __all__ = [
     "update",
     "validate",
 ]
+__all__ += linking.__all__
+__all__ += patterns.__all__
+__all__ += precedents.__all__
 
 
 def serve(base: KnowledgeBase, **settings: Any) -> None:

@@ -13,7 +13,7 @@ from tests.files import ROOT
 from tests.samples import text
 from tests.servers import serving
 
-PAGES = ["README.md", "docs/meshes.md", "docs/service.md", "docs/sparql.md"]
+PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
 BLOCKS = [
     pytest.param(language, code, id=f"{page} {language}")
     for page in PAGES

@@ -7,7 +7,16 @@ import sys
 
 import typer
 
-from kmgraph.cli import analysis, content, deciding, safekeeping, service
+from kmgraph.cli import (
+    analysis,
+    content,
+    deciding,
+    linking,
+    patterns,
+    precedents,
+    safekeeping,
+    service,
+)
 from kmgraph.cli.console import notice, progress
 from kmgraph.cli.options import choose_base
 from kmgraph.errors import KmgraphError
@@ -21,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (content, deciding, analysis, service, safekeeping):
+for commands in (content, deciding, analysis, patterns, precedents, linking, service, safekeeping):
     app.add_typer(commands.app)
 
 

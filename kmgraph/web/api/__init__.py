@@ -19,6 +19,7 @@ from kmgraph.operations import (
     saved_targets,
     selecting,
 )
+from kmgraph.web.api import linking, patterns, precedents
 from kmgraph.web.api.endpoint import Endpoint
 from kmgraph.web.api.openapi import describe
 from kmgraph.web.context import base
@@ -54,6 +55,9 @@ ENDPOINTS = (
     Endpoint(safekeeping.recover, "POST"),
     Endpoint(safekeeping.backup, "GET"),
     Endpoint(safekeeping.restore, "POST"),
+    *linking.ENDPOINTS,
+    *patterns.ENDPOINTS,
+    *precedents.ENDPOINTS,
 )
 
 blueprint = Blueprint("api", __name__)

@@ -8,7 +8,10 @@ from kmgraph.web.pages import (
     decision,
     editor,
     history,
+    linking,
     meshes,
+    patterns,
+    precedents,
     query,
     selection,
     targets,
@@ -24,3 +27,5 @@ def install(app: Flask) -> None:
         app.register_blueprint(subject.blueprint)
     for subject in (upload, query, history):
         app.register_blueprint(subject.blueprint)
+    for blueprint in (*linking.BLUEPRINTS, *patterns.BLUEPRINTS, *precedents.BLUEPRINTS):
+        app.register_blueprint(blueprint)

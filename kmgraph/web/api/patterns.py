@@ -1,0 +1,5 @@
+"""TODO."""
+
+from kmgraph.web.api.endpoint import Endpoint
+
+ENDPOINTS: tuple[Endpoint, ...] = ()
