@@ -30,4 +30,4 @@ def terms(file):
     """Return a file's concepts by the ends of their IRIs."""
     store, graph = ox.Store(), ox.NamedNode("urn:graph")
     store.extend(moved(quad, graph) for quad in quads(file))
-    return {local_name(concept.iri): concept for concept in concepts(store, graph)}
+    return {local_name(concept.iri): concept for concept in concepts(store, graph.value)}

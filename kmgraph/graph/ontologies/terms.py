@@ -40,13 +40,13 @@ _DEFINITIONS = (
 _NOTATIONS = ("notation",)
 
 
-def concepts(store: Store, graph: ox.NamedNode) -> list[Concept]:
+def concepts(store: Store, graph: str) -> list[Concept]:
     """Return the classes, SKOS concepts and properties in a graph, by notation and name.
 
     A parent may be a term of another ontology. A term without a label here takes its name from
     any other graph, or else from its IRI.
     """
-    reader = _Reader(store, graph)
+    reader = _Reader(store, ox.NamedNode(graph))
     labels, synonyms, definitions, notations = map(
         reader.annotations, (_LABELS, _SYNONYMS, _DEFINITIONS, _NOTATIONS)
     )
