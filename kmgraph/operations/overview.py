@@ -16,6 +16,7 @@ from kmgraph.operations import clustering
 from kmgraph.operations.clustering import Classes
 from kmgraph.operations.results import Matrix, Table
 from kmgraph.operations.standings import check_not_empty
+from kmgraph.operations.tables import ScoreColumns
 from kmgraph.progress import Progress, silent
 
 MOST_SIDE_BY_SIDE = 12
@@ -153,24 +154,11 @@ def strengths(
 
 def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
     """Return the strengths of classes that are known. A function in no module stands for one."""
-    catalogue, names = snapshot.catalogue, snapshot.profiles.names
-    functions = [f for f in catalogue if snapshot.joins.column(f) == f.position]
-    tree = outline([function.modules or (catalogue.name(function.iri),) for function in functions])
-    sections = tree.sections()
-    section_of = np.zeros(catalogue.width, np.int64)
-    for number, section in enumerate(sections):
-        section_of[[functions[place].position for place in section.inside]] = number
+    layout, names = ScoreColumns.of(snapshot), snapshot.profiles.names
     numbers = {name: n for n, group in enumerate(found.classes) for name in group.members}
     class_of = np.array([numbers.get(name, len(found.classes)) for name in names])
-
-    index = snapshot.profiles.occurrences.by_function
-    firsts = np.flatnonzero(~index.again)
-    best = np.maximum.reduceat(index.perfection, firsts)
-    columns = np.searchsorted(index.starts, firsts, side="right") - 1
-    sums = np.zeros((len(found.classes) + 1, len(sections)))
-    np.add.at(sums, (class_of[index.mesh[firsts]], section_of[columns]), best)
-    sums /= [len(section.inside) for section in sections]
-    labels, overall = [section.label for section in sections], sums.sum(axis=0) / len(names)
+    sums = layout.scores(snapshot.profiles.occurrences, class_of)
+    labels, overall = layout.names, sums.sum(axis=0) / len(names)
 
     def profile(group: clustering.MeshClass, totals: NDArray[np.float64]) -> ClassProfile:
         means = (totals / len(group.members)).tolist()

@@ -4,9 +4,10 @@ Reading goes through these modules in turn:
 
 - `files`: bytes to a `grid` of text for each sheet
 - `table`: the header, and the rows under it
-- `columns`: what each column is for
+- `columns`: what each column is for, and `answers`: tick columns that make up one mesh
 - `rows`, with `hierarchy` and `totals`: the functions and their paths
 - `scores`, `targets` and `attributes`: what the cells say
+- `stacking`: several sheets as the modules of one matrix
 
 A step that cannot tell what is meant adds a fault to the `report` instead of guessing.
 """

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from kmgraph.formats.sheets import cells
-from kmgraph.formats.sheets.grid import Grid, StoredNumber
+from kmgraph.formats.sheets import amounts, cells
+from kmgraph.formats.sheets.grid import Grid
 from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.scores import Key, explain_broken
 from kmgraph.formats.sheets.vocabulary import (
@@ -13,23 +13,14 @@ from kmgraph.formats.sheets.vocabulary import (
     ATTRIBUTES,
     LABELS,
     OWNERS,
-    WORDS,
     heading,
     plain,
-    word_key,
 )
 from kmgraph.model.names import fold
 
 Value = bool | int | float | str
 
-_CURRENCY = r"[$€£¥₹]|usd|eur|gbp|chf|cny|jpy"
-_MONEY = re.compile(rf"({_CURRENCY})? ?(-?[0-9][0-9.,'’ ]*?)(?:[.,]-)? ?({_CURRENCY})?")
-_GROUPED = re.compile(r"(-?[1-9][0-9]{0,2}([.,'’ ])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
-AMBIGUOUS_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
-"""Matches a number whose mark may set off either thousands or decimals."""
-
 _TRUTHS = {"yes": True, "true": True, "ja": True, "no": False, "false": False, "nein": False}
-_LONGEST_NUMBER = 400
 _TITLE_ROWS = 10
 
 
@@ -103,7 +94,7 @@ def read_attributes(
         report.notice(
             grid.at_rows(table.header_row, table.body[-1]), "read as attributes of meshes"
         )
-        mark = _decimal_mark(grid)
+        mark = amounts.decimal_mark(grid, table.body, outlined=True)
         owners = {}
         for row in table.body:
             mesh = cells.name(grid.rows[row][table.column])
@@ -132,27 +123,28 @@ def _read_column(
     grid: Grid, rows: Iterable[int], column: int, header: str, mark: str, report: Report
 ) -> list[tuple[int, Value]]:
     values: list[tuple[int, Value]] = []
-    currencies = set()
+    currencies, told = set(), False
     for row in rows:
         text = grid.rows[row][column]
-        money = _MONEY.fullmatch(fold(text)) if len(text) < _LONGEST_NUMBER else None
+        money = amounts.amount_in(text)
         if cells.is_literal(text):
             values.append((row, text[1:]))
-        elif not text or WORDS.get(word_key(text), 0) is None or text in "-–—":
+        elif amounts.is_missing(text):
             continue
         elif broken := explain_broken(text):
             report.fail(grid.at_cell(row, column), broken)
         elif plain(header) in ("version", "release") and not cells.is_literal(header):
             values.append((row, str(text)))
-        elif money and not isinstance(text, StoredNumber):
-            currencies |= {money[1], money[3]} - {None}
-            if not mark and AMBIGUOUS_NUMBER.fullmatch(money[2]):
-                report.fail(
-                    grid.at_cell(row, column),
-                    f"{text} may have thousands or decimals. Write it without a thousands mark, "
-                    "or with a fourth decimal.",
+        elif money and not money.unit:
+            currencies |= {money.currency.upper()} - {""}
+            values.append((row, value := _value(money.ungrouped(mark), text)))
+            if money.is_in_doubt(mark):
+                report.fail(grid.at_cell(row, column), amounts.doubt_about(text))
+            elif money.is_in_doubt("") and not told:
+                told = True
+                report.notice(
+                    grid.at_cell(row, column), amounts.mark_used(mark, text, float(value))
                 )
-            values.append((row, _value(_ungrouped(money[2], mark), text)))
         else:
             values.append((row, _TRUTHS.get(fold(text), _value(text, text))))
     if len(currencies) > 1:
@@ -163,29 +155,9 @@ def _read_column(
     return values
 
 
-def _ungrouped(figure: str, mark: str) -> str:
-    grouped = _GROUPED.fullmatch(figure)
-    if not grouped or (AMBIGUOUS_NUMBER.fullmatch(figure) and grouped[2] == mark):
-        return figure
-    return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
-
-
 def _value(figure: str, text: str) -> Value:
     """Return `figure` as a number, or else `text`. Codes such as 007 and 24/7 stay text."""
     number = cells.number(figure)
     if number is None or re.match(r"0[0-9]|.*[/a-df-z]", figure):
         return str(text)
     return int(figure) if re.fullmatch(r"-?[0-9]+", figure) else number
-
-
-def _decimal_mark(grid: Grid) -> str:
-    """Return the decimal mark that a sheet's other numbers show, or "" if they do not."""
-    marks = {
-        found[1]
-        for texts in grid.rows[:200]
-        for text in texts[:50]
-        if not isinstance(text, StoredNumber) and (found := re.fullmatch(r"0([.,])[0-9]+", text))
-    }
-    if len(marks) == 1:
-        return marks.pop()
-    return "." if grid.separator == "," and not marks else ""

@@ -5,8 +5,10 @@ import re
 from decimal import Decimal
 
 from kmgraph.formats.sheets.vocabulary import (
+    ANSWER,
     ASIDE,
     ATTRIBUTES,
+    ROLE_WORD,
     TOTAL_WORD,
     WORDS,
     heading,
@@ -71,6 +73,8 @@ def is_special(text: str) -> bool:
         or heading(text)
         or word_key(text) in WORDS
         or TOTAL_WORD.search(key)
+        or ROLE_WORD.search(key)
+        or ANSWER.fullmatch(key)
         or ASIDE.match(key)
         or ATTRIBUTES.fullmatch(key)
         or re.search(r"[>›»→0-9]", text)

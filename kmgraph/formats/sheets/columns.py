@@ -37,6 +37,7 @@ class Role(StrEnum):
     MESH = "mesh"
     MESH_NAME = "mesh name"
     SCORE = "score"
+    ANSWER = "answer"
     TARGET = "target"
     MINIMUM = "minimum"
     WEIGHT = "weight"
@@ -71,11 +72,17 @@ class Field:
     scored: float = 0.0
     """The share of its filled cells that look like scores."""
     role: Role | None = None
+    chosen: bool = False
+    """Whether an option gave the role."""
 
     @cached_property
     def kind(self) -> Heading | None:
         """What the header suggests."""
-        return heading(self.header)
+        kind = heading(self.header)
+        # "Required features" heads either yes and no, or the features themselves.
+        if kind in DEMANDS and self.is_text and MUSTS.keys().isdisjoint(map(word_key, self.counts)):
+            return None if heading(self.header.split()[-1]) is Heading.FUNCTION else kind
+        return kind
 
     @property
     def is_text(self) -> bool:
@@ -177,7 +184,7 @@ def _chosen(
             )
         for column in found:
             if column.role is None:
-                column.role = role
+                column.role, column.chosen = role, True
                 chosen.append(column)
             elif column.role is not role:
                 report.fail(table.grid.at_column(column.index), "two options name this column.")
@@ -189,6 +196,8 @@ def _role_by_header(column: Field) -> Role | None:
         return Role.MESH
     if column.kind in DEMANDS and column.kind:
         return Role[column.kind.name]
+    if column.kind is Heading.OPTIONAL:
+        return Role.NOTES
     if column.kind is Heading.PRIORITY:
         ranks = {MUSTS.get(word_key(text)) for text in column.counts}
         return Role.MUST if True in ranks and None not in ranks else Role.NOTES

@@ -18,6 +18,7 @@ Parents = list[int | None]
 """For each entry, the position of the entry that it is listed under."""
 
 _FINAL_ZEROS = re.compile(r"([.,]0{1,3}){1,9}$")
+_FIGURE = re.compile(r"[$€£]? ?[0-9]")
 _NUMBERED = re.compile(r"([0-9]+(?:\.[0-9]+)*)[.)]?\s+(\S.*)", re.DOTALL)
 
 
@@ -67,7 +68,10 @@ def _parents_first(parents: Parents) -> list[int]:
 
 
 def _splitter(matrix: Matrix, entries: list[Entry]) -> Callable[[str], LabelPath]:
-    """Return the function that divides a cell. "In/out" is a path only where all cells are."""
+    """Return the function that divides a cell. "In/out" is a path only where all cells are.
+
+    "Uptime > 99%" is one only where other rows show that Uptime is a module.
+    """
     labels = [matrix.label(entry) for entry in entries]
     declared = matrix.columns.labels[-1].kind is Heading.PATH
     separator = cells.PATH_SEPARATOR
@@ -79,11 +83,28 @@ def _splitter(matrix: Matrix, entries: list[Entry]) -> Callable[[str], LabelPath
                 separator = re.compile(re.escape(mark))
                 break
     known: dict[str, LabelPath] = {}
+    pieces = re.compile(f"({separator.pattern})").split
+    modules = {fold(entry.texts[column]) for entry in entries for column in matrix.labels[:-1]}
+    for label in filter(separator.search, labels):
+        pairs = pairwise(separator.split(label))
+        modules.update(fold(outer) for outer, inner in pairs if not _FIGURE.match(inner))
 
     def split(text: str) -> LabelPath:
         if text not in known:
-            parts = [] if cells.is_literal(text) else separator.split(tidy(text))
-            path = tuple(filter(None, map(str.strip, parts)))
+            parts = [""] if cells.is_literal(text) else pieces(tidy(text))
+            joined = parts[:1]
+            for outer, mark, inner in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+                compares = mark == " > " and _FIGURE.match(inner) and not _FIGURE.match(outer)
+                if compares and not declared and fold(outer) not in modules:
+                    joined[-1] += mark + inner
+                    matrix.report.notice(
+                        matrix.grid.title,
+                        f"{cells.quote(outer + mark + inner)} is read as one name. If it is a "
+                        "path, write › for >.",
+                    )
+                else:
+                    joined.append(inner)
+            path = tuple(filter(None, map(str.strip, joined)))
             known[text] = path if len(path) > 1 else (cells.name(text),)
         return known[text]
 
@@ -231,6 +252,13 @@ def _sections(matrix: Matrix, entries: list[Entry], candidates: list[int]) -> li
         return styled
     if candidates[0] != 0 or not scored:
         return []
+    # Among rows without scores, one whose name is scored elsewhere is a function too.
+    names = [fold(matrix.label(entry)) for entry in entries]
+    functions = {name for name, entry in zip(names, entries, strict=True) if entry.scored}
+    runs = _runs(candidates)
+    candidates = [
+        p for run in runs for p in run if len(run) <= len(runs[0]) or names[p] not in functions
+    ]
     runs = _runs(candidates)
     for mark in (
         lambda entry: matrix.label(entry).endswith(":"),
@@ -244,7 +272,14 @@ def _sections(matrix: Matrix, entries: list[Entry], candidates: list[int]) -> li
             return found
     if sparse:
         regular = entries[-1].scored and all(len(run) <= len(runs[0]) for run in runs)
-        if len(runs) < 2 or not (regular or matrix.products):
+        if len(runs) < 2:
+            return []
+        if not (regular or matrix.products or len(set(names)) < len(names)):
+            matrix.report.notice(
+                at_cells(grid, [(entries[position].row, column) for position in candidates]),
+                "read as functions that are not required. If some are modules, give the others "
+                "a 0.",
+            )
             return []
         matrix.report.notice(
             at_cells(grid, [(entries[run[-1]].row, column) for run in runs]),

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from kmgraph.formats.sheets import cells
+from kmgraph.formats.sheets.answers import join_answers
 from kmgraph.formats.sheets.columns import Field, Role
 from kmgraph.formats.sheets.entries import Matrix
+from kmgraph.formats.sheets.grid import letter
 from kmgraph.formats.sheets.report import at_cells
 from kmgraph.formats.sheets.rows import read_rows
 from kmgraph.formats.sheets.scores import Scored, explain_broken, read_scores
 from kmgraph.formats.sheets.targets import read_targets
-from kmgraph.formats.sheets.vocabulary import Heading
+from kmgraph.formats.sheets.vocabulary import PRODUCT_WORD, ROLE_WORD, Heading, plain
 from kmgraph.model.names import fold
 from kmgraph.model.scorecard import Product, Scorecard
 from kmgraph.progress import Progress
@@ -24,6 +26,7 @@ _LEFT_OUT = {
 def read_matrix(matrix: Matrix, stem: str, progress: Progress) -> tuple[Scorecard, Scored]:
     """Return a matrix's rows, products and targets. Faults go to its report."""
     progress("Finding the functions", 0, 0)
+    join_answers(matrix)
     rows = read_rows(matrix)
     entries, indexes = rows.functions, matrix.score_columns
     if not entries and not matrix.report.problems:
@@ -62,6 +65,8 @@ def _mesh_name(matrix: Matrix, column: Field, texts: Sequence[str], stem: str) -
     if matrix.one_row_per_score:
         return name
     where = grid.at_cell(matrix.table.header_row, column.index)
+    declared = column.chosen or cells.is_literal(column.header)
+    doubtful = not declared and ROLE_WORD.search(plain(name))
     if broken := explain_broken(column.header):
         report.fail(where, broken)
     elif not name and any(texts):
@@ -74,13 +79,24 @@ def _mesh_name(matrix: Matrix, column: Field, texts: Sequence[str], stem: str) -
     elif column.kind is Heading.SCORE and len(matrix.products) == 1:
         report.notice(where, f"{cells.quote(name)} names no mesh, so it is named after the file")
         return stem
-    elif column.kind:
+    elif doubtful and not (column.kind or grid.turned or PRODUCT_WORD.search(plain(name))):
+        report.fail(
+            where,
+            f"{cells.quote(name)} may not be a mesh. Head it Weight, Must, Minimum or Target if "
+            f"it is one of those. {_either_option(column)}",
+        )
+    elif column.kind or doubtful:
         report.notice(
             where, f"{cells.quote(name)} is read as a mesh. If it is none, --skip-column."
         )
     elif not any(texts):
         report.notice(where, f"the mesh {cells.quote(name)} has no scores")
     return name
+
+
+def _either_option(column: Field) -> str:
+    at = letter(column.index)
+    return f"Otherwise give --mesh-column {at} to read it as a mesh, or --skip-column {at}."
 
 
 def _tell_of_repeat(matrix: Matrix, first: Field, second: Field, *, same: bool) -> None:
@@ -97,6 +113,12 @@ def _tell_of_repeat(matrix: Matrix, first: Field, second: Field, *, same: bool) 
 def _tell_of_columns(matrix: Matrix) -> None:
     for column in matrix.columns.having(*_LEFT_OUT, Role.SKIPPED):
         header = cells.quote(column.header) if column.header else "no header"
+        if column.kind is Heading.PRIORITY and column.scored >= 0.5 and not column.chosen:
+            matrix.report.fail(
+                matrix.grid.at_cell(matrix.table.header_row, column.index),
+                f"{header} may hold weights, ranks or must-haves. Head it Weight if a higher "
+                f"number counts more, or Must if it says yes or no. {_either_option(column)}",
+            )
         reason = _LEFT_OUT.get(column.role or Role.SKIPPED)
         matrix.report.skip(
             matrix.grid.at_column(column.index),

@@ -9,7 +9,7 @@ class SheetOptions:
     """Corrections to how a sheet is read. Columns are named by header or by letter."""
 
     sheet: str | None = None
-    """The sheet that holds the matrix."""
+    """The sheet that holds the matrix, or "*" to read each such sheet as a module."""
     scale: str | None = None
     """What the numbers run over: "5" for 0 to 5, or a range such as "1-5"."""
     legend: Mapping[str, float | None] = field(default_factory=dict)

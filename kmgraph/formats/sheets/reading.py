@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from kmgraph.errors import InputError, Problem
+from kmgraph.errors import InputError
 from kmgraph.formats.file import File
-from kmgraph.formats.sheets import cells
+from kmgraph.formats.sheets import cells, choice
 from kmgraph.formats.sheets.attributes import AttributeTable, attribute_table, read_attributes
 from kmgraph.formats.sheets.columns import DEMAND_ROLES, Role, assign_roles
 from kmgraph.formats.sheets.entries import Matrix
@@ -14,9 +14,10 @@ from kmgraph.formats.sheets.matrix import read_matrix
 from kmgraph.formats.sheets.options import SheetOptions
 from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.results import Column, Reading, Understanding
-from kmgraph.formats.sheets.scores import Key
+from kmgraph.formats.sheets.scores import Key, Scored
+from kmgraph.formats.sheets.stacking import EVERY_SHEET, stack
 from kmgraph.formats.sheets.table import Table, find_table
-from kmgraph.formats.sheets.vocabulary import ASIDE, LABELS, OWNERS, Heading, heading, plain
+from kmgraph.formats.sheets.vocabulary import LABELS, OWNERS, Heading, heading
 from kmgraph.model.names import fold, tidy
 from kmgraph.model.scorecard import Scorecard
 from kmgraph.progress import Progress, silent
@@ -43,25 +44,35 @@ def read_sheet(
     grids = read_grids(file, progress)
     for grid in grids:
         grid.spread_merges(key.recognises)
-    grid = _choose_sheet(file, grids, key, options)
+    chosen = _choose_sheets(file, grids, key, options)
+    grid = chosen[0]
     sheets = tuple(other.name for other in grids if other.name is not None)
     if not options.label_columns + options.mesh_columns and (table := _attributes(grid, key)):
         return _read_only_attributes(table, grids, sheets)
 
-    report = Report()
-    if grid.guessed_encoding:
-        report.notice(
-            file.name,
-            f"read as {grid.guessed_encoding}. If letters look wrong, save it as CSV UTF-8.",
-        )
-    matrix = _lay_out(grid, key, options, report)
-    if matrix is None:
+    report = Report.about(grid)
+    parts: list[tuple[Matrix, Scorecard, Scored]] = []
+    for part in chosen:
+        own = replace(report, problems=[])
+        if found := _lay_out(part, key, options, own):
+            parts.append((found, *read_matrix(found, tidy(file.stem), progress)))
+        report.problems += own.problems
+    if len(parts) < len(chosen):
         raise report.error(file.name)
-    scorecard, scored = read_matrix(matrix, tidy(file.stem), progress)
+    matrix, scorecard, _ = parts[0]
+    layout = [way for found, _, _ in parts for way in found.layout]
+    scales = {scored.scale: found.grid for found, _, scored in reversed(parts)}
+    stacked = options.sheet == EVERY_SHEET and grid.name is not None
+    if stacked:
+        scorecard = stack([(found.grid, card) for found, card, _ in parts], report)
+        layout.insert(0, "a sheet for each module")
+    for scale, other in scales.items():
+        if other is not matrix.grid:
+            report.notice(other.title, f"read otherwise than the first sheet: {scale}")
     meshes = [product.name for product in scorecard.products]
-    tables = list(matrix.table.attributes)
+    tables = [table for found, _, _ in parts for table in found.table.attributes]
     for other in grids:
-        if other is grid:
+        if any(other is part for part in chosen):
             continue
         if table := _attributes(other, key, *meshes):
             tables.append(table)
@@ -72,12 +83,12 @@ def read_sheet(
         raise report.error(file.name)
     turned = matrix.grid.turned
     understood = Understanding(
-        sheet=grid.name,
+        sheet=EVERY_SHEET if stacked else grid.name,
         sheets=sheets,
         header_row=(matrix.labels[-1] if turned else matrix.table.header_row) + 1,
-        layout=", ".join(matrix.layout) or "a flat list",
-        scale=scored.scale,
-        words=scored.words,
+        layout=", ".join(dict.fromkeys(layout)) or "a flat list",
+        scale=parts[0][2].scale,
+        words={word: value for _, _, scored in parts for word, value in scored.words.items()},
         columns=tuple(
             Column(
                 str(column.index + 1) if turned else letter(column.index),
@@ -132,21 +143,13 @@ def _read_only_attributes(
     return Reading(Scorecard((), attributes=attributes), understood)
 
 
-def _choose_sheet(file: File, grids: list[Grid], key: Key, options: SheetOptions) -> Grid:
-    """Return the sheet that was asked for, or else the only one that holds a matrix."""
-    filled = [grid for grid in grids if any(map(any, grid.rows))]
-    if not filled:
-        raise InputError(f"{file.name} is empty.")
-    names = ", ".join(f"'{grid.name}'" for grid in grids)
-    if options.sheet and grids[0].name is not None:
-        for grid in grids:
-            if fold(grid.name or "") == fold(options.sheet):
-                return grid
-        raise InputError(
-            f"{file.name} has no sheet '{options.sheet}'. Give --sheet one of {names}."
-        )
+def _choose_sheets(file: File, grids: list[Grid], key: Key, options: SheetOptions) -> list[Grid]:
+    """Return the sheets that were asked for, or else the only one that holds a matrix."""
+    filled = choice.filled_sheets(file, grids)
+    if options.sheet and options.sheet != EVERY_SHEET and grids[0].name is not None:
+        return [choice.named_sheet(file, grids, options.sheet)]
     if len(filled) == 1:
-        return filled[0]
+        return filled
     found = {grid.name: _meshes_on(grid, key, options) for grid in filled}
     meshes = [mesh for own in found.values() for mesh in own or ()]
     matrices = [
@@ -154,18 +157,18 @@ def _choose_sheet(file: File, grids: list[Grid], key: Key, options: SheetOptions
         for grid in filled
         if found[grid.name] is not None and not _attributes(grid, key, *meshes)
     ]
-    main = [g for g in matrices if not g.hidden and not ASIDE.fullmatch(plain(g.name or ""))]
-    choices = main or matrices or [grid for grid in filled if _attributes(grid, key)]
-    if len(choices) == 1:
-        return choices[0]
+    choices = choice.main_sheets(matrices) or [grid for grid in filled if _attributes(grid, key)]
+    if len(choices) == 1 or (matrices and options.sheet == EVERY_SHEET):
+        return choices
     if not choices:
         raise InputError(
             f"{file.name} has no sheet with functions down and scores across. To see why, give "
-            f"--sheet one of {names}."
+            f"--sheet one of {choice.listed(grids)}."
         )
     raise InputError(
-        f"{file.name} has {len(choices)} sheets that could be imported. Choose one with --sheet.",
-        [Problem(grid.title, f"--sheet '{grid.name}' reads this one") for grid in choices],
+        f"{file.name} has {len(choices)} sheets that could be imported. Choose one with --sheet, "
+        f"or give --sheet '{EVERY_SHEET}' to read each as a module.",
+        choice.offers(choices),
     )
 
 

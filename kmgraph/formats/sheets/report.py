@@ -19,6 +19,23 @@ class Report:
     notices: list[Problem] = field(default_factory=list)
     unknown_words: list[str] = field(default_factory=list)
 
+    @classmethod
+    def about(cls, grid: Grid) -> "Report":
+        """Begin a report with what reading a sheet's bytes had to guess."""
+        report = cls()
+        if grid.guessed_encoding:
+            report.notice(
+                grid.file,
+                f"read as {grid.guessed_encoding}. If letters look wrong, save it as CSV UTF-8.",
+            )
+        return report
+
+    def said(self) -> tuple[str, ...]:
+        """Return the first notices as sentences."""
+        said = [f"{n.where}: {n.message.rstrip('.')}." for n in self.notices[:_CELLS_NAMED]]
+        more = len(self.notices) - len(said)
+        return (*said, f"There are {more:,} more notices.") if more else tuple(said)
+
     def fail(self, where: str, message: str) -> None:
         """Note a fault for which the file is refused."""
         self.problems.append(Problem(where, message))

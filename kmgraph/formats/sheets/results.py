@@ -21,7 +21,7 @@ class Understanding:
     """How a sheet was read, for the user to check before anything is stored."""
 
     sheet: str | None
-    """The sheet that was read, or None for delimited text."""
+    """The sheet that was read, "*" for a sheet per module, or None for delimited text."""
     sheets: tuple[str, ...]
     header_row: int
     layout: str

@@ -101,9 +101,10 @@ class Key:
         words = dict(WORDS)
         doubtful: set[str] = set()
         yes = {word for word in met - CROSSES if WORDS.get(word) == 1}
-        if any(keys & CROSSES and keys & TICKS for keys in used):
+        crossed = [keys for keys in used if keys & CROSSES]
+        if crossed and all(keys & TICKS for keys in crossed):
             words |= dict.fromkeys(CROSSES, 0.0)
-        elif met & TICKS or any(keys & CROSSES and keys & yes for keys in used):
+        elif met & TICKS or any(keys & yes for keys in crossed):
             doubtful |= CROSSES
         if met & {"++", "--"}:
             doubtful |= {"+", "-"}
@@ -201,8 +202,10 @@ def _explain(places: Mapping[str, list[Place]], scale: Scale, grid: Grid, report
         else:
             word = spellings.setdefault(word_key(text), tidy(text))
             example = word if word.isalnum() else cells.quote(word)
+            known = word_key(word) in WORDS
+            cause = "is in doubt beside the other marks" if known else "has no known meaning here"
             causes[
-                f"{cells.quote(word)} has no known meaning here. Correct it, give its perfection "
+                f"{cells.quote(word)} {cause}. Correct it, give its perfection "
                 f"with --legend {example}=0.5 (=? for not assessed), or leave its column out "
                 "with --skip-column."
             ] += found

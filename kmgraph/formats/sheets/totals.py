@@ -8,6 +8,7 @@ from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.columns import Role
 from kmgraph.formats.sheets.entries import Entry, Matrix
 from kmgraph.formats.sheets.grid import Place
+from kmgraph.formats.sheets.report import at_cells
 from kmgraph.formats.sheets.scores import UNLISTED
 from kmgraph.formats.sheets.vocabulary import TOTAL_FILLER, TOTAL_WORD, plain
 
@@ -47,10 +48,11 @@ class _Arithmetic:
             [values, values**2, known, rows, weights * values, weights * rows], axis=1
         )
 
-    def compare(self, entry: Entry, tally: "Tally") -> int | None:
+    def compare(self, entry: Entry, tally: "Tally", *, rounded: bool = False) -> int | None:
         """Return None if the row does not sum up `tally`, else in how many columns that tells.
 
-        A column in which all the rows are equal to it tells nothing.
+        A column in which all the rows are equal to it tells nothing. With `rounded`, only
+        averages count, and they may have been rounded to whole numbers.
         """
         texts = [entry.texts[column] for column in self._columns]
         numbers = [(i, n) for i, t in enumerate(texts) if (n := cells.number(t)) is not None]
@@ -59,28 +61,22 @@ class _Arithmetic:
         total, squares, count, rows, weighted, weights = tally
         means = [total / count.clip(1), total / rows, weighted / weights.clip(1e-300)]
         shares = [mean / self._high for mean in means]
-        for result in (
-            total,
-            weighted,
-            weighted / 100,
-            *means,
-            *shares,
-            *(100 * s for s in shares),
-        ):
-            if all(abs(result[i] - value) <= _rounding(texts[i]) for i, value in numbers):
+        sums = [total, weighted, weighted / 100]
+        for result in means if rounded else [*sums, *means, *shares, *(100 * s for s in shares)]:
+            if all(abs(result[i] - n) <= _rounding(texts[i], rounded) for i, n in numbers):
                 spread = (squares[i] - 2 * n * total[i] + n * n * count[i] for i, n in numbers)
                 return sum(bool(value > 1e-9) for value in spread)
         return None
 
 
-def _rounding(text: str) -> float:
+def _rounding(text: str, rounded: bool) -> float:
     """Return how far the number shown may be from the exact result."""
     decimals = re.search(r"[.,]([0-9]+)", text)
     if text.endswith("%"):
         return 0.0051 * 10.0 ** -len(decimals[1] if decimals else "") + 1e-9
     if decimals:
         return 0.51 * 10.0 ** -len(decimals[1]) + 1e-9
-    return 0.5 if len(text) > 1 else 1e-9
+    return 0.5 if rounded or len(text) > 1 else 1e-9
 
 
 def _is_figures(matrix: Matrix, entry: Entry) -> bool:
@@ -132,6 +128,28 @@ def _footer(matrix: Matrix, entries: Sequence[Entry]) -> list[Entry]:
     return footer if any(_is_beyond_scale(matrix, entry) for entry in footer) else []
 
 
+def _closing(matrix: Matrix, entries: Sequence[Entry]) -> set[Entry]:
+    """Return the last few rows of figures in the table and in each of its modules."""
+    closing: set[Entry] = set()
+    room = 0
+    for entry, below in zip(reversed(entries), [None, *reversed(entries)], strict=False):
+        if below is None or below.path[:-1] != entry.path[:-1] or not below.scored:
+            room = _FOOTER_ROWS
+        room = room - 1 if room > 0 and _is_figures(matrix, entry) else -1
+        if room >= 0:
+            closing.add(entry)
+    return closing
+
+
+def _notations(matrix: Matrix, entry: Entry) -> set[str]:
+    """Return the ways in which a row writes its scores."""
+    texts = {entry.texts[column] for column in matrix.score_columns[:_COLUMNS_COMPARED]}
+    return {
+        "word" if cells.number(text) is None else "share" if cells.is_share(text) else "number"
+        for text in texts - {"", UNLISTED}
+    }
+
+
 def _rows_of(matrix: Matrix, places: set[Place]) -> set[int]:
     columns = set(matrix.score_columns)
     return {row for row, column in places if column in columns}
@@ -145,6 +163,9 @@ class _Judge:
     ) -> None:
         self._matrix, self._suspects = matrix, suspects
         self._last = entries[-_FOOTER_ROWS:]
+        self._summaries: set[str] = set()
+        self.notations: set[str] = set()
+        """How the rows kept so far write their scores."""
         ordinary = [entry for entry in entries if entry.scored and entry not in suspects]
         texts = {entry.texts[column] for column in matrix.score_columns for entry in ordinary}
         self._usual = {number for number in map(cells.number, texts) if number is not None}
@@ -168,10 +189,38 @@ class _Judge:
                 or _is_beyond_scale(matrix, entry)
                 or not all(entry.texts[column] for column in self._always_filled)
             )
+        label = plain(matrix.label(entry))
+        if entry in self._last and _is_beyond_scale(matrix, entry) and _is_filler(label):
+            return True
         # With scores such as 1 to 5, "Credit score" often equals an average by chance.
-        numbers = {cells.number(entry.texts[column]) for column in matrix.score_columns}
-        apart = after_total or (matrix.after_gap(entry) and entry in self._last)
-        return any(matches) and (apart or not numbers - {None} <= self._usual)
+        numbers = {cells.number(entry.texts[column]) for column in matrix.score_columns} - {None}
+        apart = matrix.after_gap(entry) and entry in self._last
+        if entry in self._suspects or (after_total and entry in self._last):
+            return any(matches) and (after_total or apart or not numbers <= self._usual)
+        # Without such a name it takes another notation, and a gap or several different results.
+        notations = _notations(matrix, entry)
+        if not notations.isdisjoint(self.notations):
+            return False
+        several = notations == {"share"} and len(numbers) > 1 and max(m or 0 for m in matches) > 1
+        if (any(matches) and (apart or several)) or label in self._summaries:
+            self._summaries.add(label)
+            return True
+        return False
+
+    def doubt(self, entry: Entry, matches: list[int | None]) -> str:
+        """Say why a row that is no total might be one, or return "" if nothing suggests it."""
+        if self._suspects.get(entry):
+            return "since it is no sum or average of the rows above"
+        if entry not in self._last:
+            return ""
+        if _notations(self._matrix, entry).isdisjoint(self.notations):
+            return "though it is scored in another way than the rows above"
+        columns = max(match or 0 for match in matches) + self._matrix.after_gap(entry)
+        return "though it equals a sum or average of the rows above" if columns > 1 else ""
+
+
+def _is_filler(name: str) -> bool:
+    return not TOTAL_FILLER.sub("", name).strip(" ./:%")
 
 
 def without_totals(
@@ -185,7 +234,8 @@ def without_totals(
     suspects = _suspects(matrix, entries)
     footer = set(_footer(matrix, entries))
     formulas = _rows_of(matrix, matrix.grid.sums_above)
-    if not entries or not (suspects or footer or formulas):
+    closing = _closing(matrix, entries)
+    if not entries or not (suspects or footer or formulas or closing):
         return entries
     arithmetic, judge = _Arithmetic(matrix, entries), _Judge(matrix, entries, suspects)
     of_modules = [_Arithmetic(matrix, summaries).tallies.sum(axis=0)] if summaries else []
@@ -195,12 +245,13 @@ def without_totals(
     total = False
     for position, entry in enumerate(entries):
         label = matrix.label(entry)
-        closing = total and position >= len(entries) - _FOOTER_ROWS
+        matches: list[int | None] = []
         if entry in footer or entry.row in formulas:
             total = True
-        elif kept and (entry in suspects or closing) and _is_figures(matrix, entry):
+        elif kept and (entry in suspects or entry in closing) and _is_figures(matrix, entry):
             tallies = [running - start for start in starts.values()] + of_modules
-            total = judge.is_total(entry, [arithmetic.compare(entry, t) for t in tallies], total)
+            matches = [arithmetic.compare(entry, tally) for tally in tallies]
+            total = judge.is_total(entry, matches, total)
         else:
             empty = summaries is not None and not entry.scored and bool(matrix.products)
             total = empty and suspects.get(entry, False)
@@ -209,12 +260,13 @@ def without_totals(
             matrix.report.skip(matrix.grid.at_rows(entry.row), what)
             starts["total"] = running
             continue
-        if summaries is not None and suspects.get(entry) and _is_figures(matrix, entry):
+        if summaries is not None and matches and (doubt := judge.doubt(entry, matches)):
             matrix.report.notice(
                 matrix.at_label(entry),
-                f"{cells.quote(label)} is read as a function, since it is no sum or average of "
-                "the rows above. Delete the row if it is a total.",
+                f"{cells.quote(label)} is read as a function, {doubt}. Delete the row if it is "
+                "a total.",
             )
+        judge.notations |= _notations(matrix, entry)
         for column in matrix.labels[:-1][:_LEVELS_COMPARED]:
             if entry.texts[column] and (not kept or entry.texts[column] != kept[-1].texts[column]):
                 starts[column] = running
@@ -257,16 +309,32 @@ def subtotals(
             children[parents[node]] += tally
     for node in range(len(parents) - 1, 0, -1):
         leaves[parents[node]] += leaves[node]
-    telling = {}
-    for entry, node in figures:
-        results = [arithmetic.compare(entry, tally[node]) for tally in (leaves, children)]
-        if matches := [result for result in results if result is not None]:
-            telling[entry] = max(matches)
+
+    def matching(*, rounded: bool) -> dict[Entry, int]:
+        results = [
+            (arithmetic.compare(entry, tally[node], rounded=rounded), entry)
+            for entry, node in figures
+            for tally in (leaves, children)
+        ]
+        found = [(columns, entry) for columns, entry in results if columns is not None]
+        return {entry: columns for columns, entry in sorted(found, key=lambda pair: pair[0])}
+
+    telling = matching(rounded=False)
+    near = matching(rounded=True) if matrix.key.scale.high > 1 else {}
     # One module's score may equal the average below by chance. Those of most modules do not.
     habit = 2 * len(telling) > len(heads) and any(telling.values())
+    if len(near) == len(heads) > 1 and sum(near.values()) > 3:
+        return set(near)
     formulas = _rows_of(matrix, matrix.grid.sums_below)
-    return {
+    found = {
         entry
         for entry, _ in figures
         if entry.row in formulas or (entry in telling and (habit or telling[entry] > 2))
     }
+    if kept := [e for e, _ in figures if e not in found and (telling.get(e) or near.get(e))]:
+        matrix.report.notice(
+            at_cells(matrix.grid, [(e.row, matrix.label_column(e) or 0) for e in kept]),
+            "read as a module's own scores, though they are near the average or sum of the rows "
+            "inside it. Clear them if they are subtotals.",
+        )
+    return found

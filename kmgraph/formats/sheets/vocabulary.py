@@ -6,21 +6,33 @@ from functools import lru_cache
 
 from kmgraph.model.names import fold
 
+_LEVEL = r"(level|value|score|profile|perfection|rating|point|grade|coverage|fulfill?ment)s?"
+_SUBJECT = r"(requirements?|criteri(on|a)|features?|functions?)"
+
 
 class Heading(Enum):
     """What a header suggests. Each value is the pattern of such headers; the first match wins."""
 
     TARGET = (
-        r"target( (level|value|score|profile|perfection))?|(wanted|desired) level|soll(wert)?"
-        r"|ziel(wert)?|cible"
+        rf"target( {_LEVEL})?|(wanted|desired|ideal) {_LEVEL}|(soll|ziel) ?(wert|niveau|profil)?"
+        r"|cible"
     )
-    MINIMUM = r"min(imum)?( (level|score|required))?|required level|at least|mindestwert"
-    WEIGHT = r"weight(s|ing|age)?( factor)?|wt|importance|gewicht(ung)?|poids|pondération|peso|权重"
+    MINIMUM = (
+        rf"min(imum)?( required| acceptable)?( {_LEVEL}| requirement)?( required)?|threshold"
+        rf"|(required|needed|threshold) {_LEVEL}|{_LEVEL} (required|needed)|at least"
+        r"|mindest ?(wert|punktzahl|niveau|anforderung|erfüllung)"
+    )
+    WEIGHT = (
+        rf"((relative|business|normali[sz]ed|percent(age)?|{_SUBJECT}) )*"
+        r"(weight(s|ing|age)?|importance|gewicht(ung)?(sfaktor)?)( factor)?"
+        r"|wt|wichtigkeit|poids|pondération|peso|权重"
+    )
     MUST = (
-        r"must( haves?)?|mandatory|required|essential|knock ?out|k\.?o|muss|pflicht"
-        r"|(k\.?o\.?|muss) ?kriterium|obligatoire"
+        rf"(is )?(must( haves?)?|mandatory|required|essential|knock ?out|k\.?o)( {_SUBJECT})?"
+        r"|(k\.?o\.?|muss|pflicht) ?(kriterium|anforderung)?|obligatoire"
     )
-    PRIORITY = r"prio(rity|rität|rité)?|moscow"
+    OPTIONAL = r"(nice to|should|could|won't) haves?|optional|desirable|kann ?(kriterium)?"
+    PRIORITY = r"(business )?(prio(rity|rität|rité)?|criticality)( level)?|moscow|m/s/c(/w)?"
     DEPTH = r"level|depth|lvl|ebene"
     MODULE = (
         r"((sub|main|business|functional|function|process|feature) ?)*"
@@ -51,8 +63,9 @@ class Heading(Enum):
         r"|perfection|support(ed)?|compliance|points|grade|bewertung|punkte|wert|erfüllung|评分"
     )
     COMPUTED = (
-        r"(grand |row )?totals?|sum|summe|gesamt|average( score)?|avg|mean|median|mittelwert"
-        r"|durchschnitt|max(imum)?( score| points)?|rank|best|winner|gap|count"
+        r"((grand |row )?totals?|sum|average|avg|mean|median|max(imum)?( possible)?|best|overall)"
+        rf"( {_LEVEL})?|summe|gesamt(punkte|punktzahl)?|mittelwert|durchschnitt|max punkte"
+        r"|rank(ing)?|winner|gap|count"
         r"|(.* )?(weighted|wtd|gewichtet)( score| points)?"
     )
     NOTES = (
@@ -73,6 +86,29 @@ LEVELS = (Heading.TARGET, Heading.MINIMUM)
 DEMANDS = (*LEVELS, Heading.WEIGHT, Heading.MUST)
 OWNERS = (Heading.MESH, Heading.VENDOR)
 
+ROLE_WORD = re.compile(
+    r"\b(weight\w*|importance|\w*gewicht\w*|must|mandatory|required|optional|muss|pflicht\w*"
+    r"|prio|priorit\w+|critical(ity)?|in scope|min|minimum|mindest\w+|threshold|target|soll|ziel"
+    r"|totals?|sum|summe|gesamt\w*|average|avg|durchschnitt\w*|overall|rank(ing)?|^max(imum)?)\b"
+)
+"""Finds a word that makes an unknown header likelier to be a demand or a result than a mesh."""
+
+PRODUCT_WORD = re.compile(
+    r"\b(erp|crm|mes|plm|wms|scm|software|systems?|solutions?|suite|cloud|platform|inc|ltd|gmbh)\b"
+)
+"""Finds a word that makes it a product's name after all."""
+
+ANSWER = re.compile(
+    r"standard|std|out of (the )?box|ootb|config\w*|konfig\w*|custom\w*|modifi\w+|anpassung"
+    r"|(third|3rd) party|workaround|add on|future( release)?|planned|roadmap|geplant"
+    r"|(not|nicht) \w+|(non |partially |fully )?compliant|erfüllt|sup|mod|3rd|cst|fut|ns"
+)
+"""Matches an answer to a request for proposal."""
+
+_UNIT = re.compile(
+    r"\b(in (%|percent|prozent)|in$|[0-9]+ ?(to|bis|–|\.\.| ) ?[0-9]+|(out of|of) [0-9]+"
+    r"|y(es)? ?/ ?no?\b|ja? ?/ ?n(ein)?\b)|[%?:]|\.(?= )"
+)
 _LONGEST_HEADER = 80
 
 
@@ -91,14 +127,14 @@ def plain(text: str) -> str:
 def heading(header: str) -> Heading | None:
     """Return what a header suggests, or None if it could be a mesh's name.
 
-    >>> heading("Weight (%)").name, heading("Target: Plant 2").name, heading("Odoo")
+    >>> heading("Weight in %").name, heading("Target: Plant 2").name, heading("Odoo")
     ('WEIGHT', 'TARGET', None)
     """
     start, colon, _ = header.partition(": ")
     if colon and (kind := heading(start)) in DEMANDS:
         return kind
-    key = plain(header)
-    return next((kind for kind in Heading if re.fullmatch(kind.value, key)), None)
+    keys = dict.fromkeys([plain(header), plain(_UNIT.sub(" ", plain(header)))])
+    return next((kind for key in keys for kind in Heading if re.fullmatch(kind.value, key)), None)
 
 
 _TOTAL = (
@@ -110,7 +146,8 @@ TOTAL_WORD = re.compile(rf"\b({_TOTAL})\b")
 """Finds a word that totals have in their names, as do some functions."""
 
 TOTAL_FILLER = re.compile(
-    rf"\b({_TOTAL}|points|percent(age)?|of|for|in|all|max(imum)?|final|section|module|category)\b"
+    rf"\b({_TOTAL}|points|percent(age)?|of|for|in|all|max(imum|imal\w*)?|possible|final|section"
+    r"|module|category)\b"
 )
 """Finds the words of a total's name that do not say what it is the total of."""
 

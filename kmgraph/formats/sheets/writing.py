@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from itertools import repeat
 
 from kmgraph.errors import InputError, LimitError, Problem
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import cells
-from kmgraph.formats.sheets.attributes import AMBIGUOUS_NUMBER
+from kmgraph.formats.sheets.amounts import AMBIGUOUS_NUMBER
 from kmgraph.formats.sheets.files.delimited import write_delimited
 from kmgraph.formats.sheets.files.xlsx_writer import Input, Page, Value, write_xlsx
+from kmgraph.formats.sheets.options import SheetOptions
 from kmgraph.formats.sheets.reading import read_sheet
-from kmgraph.formats.sheets.vocabulary import CROSSES, WORDS, heading, word_key
+from kmgraph.formats.sheets.scores import Key
+from kmgraph.formats.sheets.vocabulary import ROLE_WORD, WORDS, heading, plain, word_key
 from kmgraph.model.names import tidy
 from kmgraph.model.scorecard import Score, Scorecard
 
@@ -117,10 +119,13 @@ def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
         None if has_zero and any(score != Score(None) for score in row) else _NOT_ASSESSED
         for row in rows
     ]
+    worded = _worded_scores(scorecard)
     for product in scorecard.products:
         name = tidy(product.name)
-        header.append(f"'{name}" if heading(name) else marked(name))
-        columns.append(list(map(_score_value, product.scores, unknown)))
+        header.append(
+            f"'{name}" if heading(name) or ROLE_WORD.search(plain(name)) else marked(name)
+        )
+        columns.append(list(map(_score_value, product.scores, unknown, repeat(worded))))
     inputs: dict[int, Input] = {}
     for target in scorecard.targets:
         suffix = f": {tidy(target.name)}" if len(scorecard.targets) > 1 else ""
@@ -136,20 +141,32 @@ def _matrix_page(scorecard: Scorecard, marked: Callable[[str], str]) -> Page:
     return Page(title, [header, *zip(*columns, strict=True)], min(depth, 3), inputs)
 
 
-def _score_value(score: Score | None, unknown: str | None) -> Value:
+def _score_value(score: Score | None, unknown: str | None, worded: set[Score]) -> Value:
     if score is None:
         return 0
-    if score.word and _reads_back(score.word, score.perfection):
+    if score.word and score in worded:
         return score.word
     return unknown if score.perfection is None else score.perfection
 
 
-@cache
-def _reads_back(word: str, perfection: float | None) -> bool:
-    """Whether a word means this perfection in any sheet, whichever other words are in it."""
-    key = word_key(word)
-    depends = key in CROSSES or key == "○" or key.startswith(cells.FORMULA_STARTS)
-    return not depends and WORDS.get(key, -1) == perfection
+def _worded_scores(scorecard: Scorecard) -> set[Score]:
+    """Return the scores whose words need no legend, in the company of the other such words."""
+    columns = [
+        {
+            score: word_key(score.word)
+            for score in set(product.scores)
+            if score and score.word and WORDS.get(word_key(score.word), -1) == score.perfection
+            if not word_key(score.word).startswith(cells.FORMULA_STARTS)
+        }
+        for product in scorecard.products
+    ]
+    words = Key(SheetOptions()).words_among(column.values() for column in columns)
+    return {
+        score
+        for column in columns
+        for score, word in column.items()
+        if words.get(word, -1) == score.perfection
+    }
 
 
 def _write(pages: Sequence[Page], extension: str) -> bytes:

@@ -27,6 +27,7 @@ from kmgraph.operations.querying import Bounds, Formats, QueryResult
 from kmgraph.operations.results import Download, Output, Tabular, as_sheet, to_json
 from kmgraph.operations.safekeeping import Backup
 from kmgraph.operations.sources import Sources, legend_from
+from kmgraph.operations.tables import TableSource
 from kmgraph.operations.targeting import TargetSource
 from kmgraph.progress import Progress
 from kmgraph.web import downloads
@@ -39,6 +40,8 @@ _ON_THE_WIRE: list[tuple[Any, Any]] = [
     (Sources, list[Upload]),
     (Backup, Upload),
     (TargetSource, TargetDocument | Upload | None),
+    (TableSource, Upload | None),
+    (TableSource | None, Upload | None),
     (str, Text),
     (str | None, Text | None),
     (Sequence[str], list[Text]),

@@ -1,0 +1,245 @@
+"""Tables and matrices to learn from: a user's own, or the meshes of a base."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kmgraph import limits, numeric
+from kmgraph.errors import InputError, LimitError
+from kmgraph.formats.file import File
+from kmgraph.formats.sheets import SheetOptions
+from kmgraph.formats.sheets.choice import only_sheet
+from kmgraph.formats.sheets.data import data_table_of, data_table_on
+from kmgraph.formats.sheets.grid import BLANKS, Grid, StoredNumber, check_extent
+from kmgraph.formats.sheets.report import Report
+from kmgraph.formats.sheets.square import Square, completed, square_on
+from kmgraph.knowledge_base import Snapshot
+from kmgraph.model.attributes import Value, number_in, shown
+from kmgraph.model.catalogue import Function
+from kmgraph.model.data_table import DataColumn, DataTable, numbered_apart
+from kmgraph.model.names import fold, quoted
+from kmgraph.model.outline import outline
+from kmgraph.operations.attributes import attributes_by_row
+from kmgraph.operations.importing import NO_OPTIONS
+from kmgraph.operations.standings import check_not_empty
+from kmgraph.progress import Progress, silent
+
+TableSource = Annotated[Any, "table"]
+"""A path, a `File`, a mapping of columns, a pandas DataFrame, a 2-D array or a `DataTable`.
+
+None, as an operation's default, stands for the base.
+"""
+
+By = Literal["module", "function"]
+
+_GIVEN = "The table"
+_MOST_SCORES = 10 * limits.CELLS
+
+
+def table_from(
+    source: TableSource, options: SheetOptions = NO_OPTIONS, *, progress: Progress = silent
+) -> DataTable:
+    """Return a user's table. Raises `InputError` with every faulty cell.
+
+    Of the options, `label_columns` name the rows, and `mesh_columns` are data whatever they seem.
+
+    >>> table = table_from({"die": ["I", "II"], "cost": ["€ 1200", None]})
+    >>> table.rows, table.column("Cost").values.tolist()
+    (('I', 'II'), [1200.0, nan])
+    """
+    if isinstance(source, DataTable):
+        return source
+    if file := _file(source):
+        return data_table_on(only_sheet(file, options, progress), options)
+    header, rows = _cells(source)
+    grid = Grid(_GIVEN, rows=rows, separator=",")
+    return data_table_of(grid, header, range(len(rows)), options, Report())
+
+
+def matrix_from(
+    source: TableSource, options: SheetOptions = NO_OPTIONS, *, progress: Progress = silent
+) -> Square:
+    """Return the names and the full, symmetric matrix of a user's similarities.
+
+    One triangle is enough. Raises `InputError` unless all are from 0 to 1, with 1 on the diagonal.
+
+    >>> names, matrix = matrix_from(File("m.csv", b",A,B\\nA,1\\nB,0.4,1"))
+    >>> names, matrix.tolist()
+    (('A', 'B'), [[1.0, 0.4], [0.4, 1.0]])
+    """
+    if file := _file(source):
+        return square_on(only_sheet(file, options, progress), options)
+    is_numbers = isinstance(source, np.ndarray) and source.dtype.kind in "biuf" and source.size
+    if is_numbers and source.ndim == 2 and not options.scale:
+        names = [str(number + 1) for number in range(len(source))]
+        return completed("The matrix", names, source.astype(np.float64), lambda *_: "The array")
+    header, rows = _cells(source)
+    is_named = isinstance(source, Mapping) or hasattr(source, "columns")
+    if is_named and len(header) == len(rows):
+        header, rows = ["", *header], [[n, *row] for n, row in zip(header, rows, strict=True)]
+    return square_on(Grid("The matrix", rows=[header, *rows] if is_named else rows), options)
+
+
+def _file(source: TableSource) -> File | None:
+    if isinstance(source, str | os.PathLike):
+        return File.read(source)
+    return source if isinstance(source, File) else None
+
+
+def _cells(source: TableSource) -> tuple[list[str], list[list[str]]]:
+    """Return the header and the rows of a table in Python, as the text that a sheet would hold."""
+    columns: list[tuple[Any, Any]]
+    if hasattr(source, "columns") and hasattr(source, "isna"):
+        columns = [
+            (name, own.astype(object).mask(own.isna(), None)) for name, own in source.items()
+        ]
+        if source.index.name is not None or source.index.dtype.kind != "i":
+            columns.insert(0, ("Name", source.index))
+    elif isinstance(source, Mapping):
+        columns = list(source.items())
+    elif (array := np.array(source, object)).ndim == 2:
+        columns = [(f"Column {number + 1}", own) for number, own in enumerate(array.T)]
+    else:
+        raise InputError(
+            "Give a table as a path, a kmgraph.File, a mapping of columns, a DataFrame or a 2-D "
+            "array with equally long rows."
+        )
+    texts = []
+    for name, own in columns:
+        if isinstance(own, str | Mapping) or not np.iterable(own):
+            raise InputError(f"The column {quoted(str(name))} is not a list of values.")
+        texts.append([_text(value) for value in own])
+        check_extent(_GIVEN, 1, len(columns), len(texts[0]) * len(columns))
+        if len(texts[-1]) != len(texts[0]):
+            raise InputError(
+                f"The column {quoted(str(name))} has {len(texts[-1])} values, and the first has "
+                f"{len(texts[0])}. Give None for a value that is not known."
+            )
+    if not texts or not texts[0]:
+        raise InputError(f"{_GIVEN} is empty.")
+    return [str(name) for name, _ in columns], list(map(list, zip(*texts, strict=True)))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return StoredNumber(float.__repr__(value).removesuffix(".0")) if value == value else ""
+    if isinstance(value, bool | np.bool_):
+        return shown(bool(value))
+    if isinstance(value, Real):
+        return StoredNumber(value) if isinstance(value, Integral) else _text(float(value))
+    return "" if value is None else str(value).strip(BLANKS)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreColumns:
+    """The outermost modules of a base, or its functions, as the columns of a table.
+
+    A score is the mean of the best perfections in a column's `functions`, with absent as 0.
+    Functions that links have joined count once.
+    """
+
+    by: By
+    names: tuple[str, ...]
+    functions: tuple[tuple[Function, ...], ...]
+    width: int
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, by: By = "module") -> "ScoreColumns":
+        """Return a base's columns. A function in no module stands for one."""
+        if by not in ("module", "function"):
+            raise InputError(f"Describe meshes by module or by function, not by {by}.")
+        catalogue = snapshot.catalogue
+        functions = [f for f in catalogue if snapshot.joins.column(f) == f.position]
+        if by == "function":
+            names = tuple(catalogue.name(function.iri) for function in functions)
+            return cls(by, names, tuple((function,) for function in functions), catalogue.width)
+        sections = outline([f.modules or (catalogue.name(f.iri),) for f in functions]).sections()
+        groups = tuple(tuple(functions[place] for place in own.inside) for own in sections)
+        return cls(by, tuple(section.label for section in sections), groups, catalogue.width)
+
+    @cached_property
+    def _place(self) -> NDArray[np.int64]:
+        places = np.zeros(self.width, np.int64)
+        for place, functions in enumerate(self.functions):
+            places[[function.position for function in functions]] = place
+        return places
+
+    @property
+    def _sizes(self) -> list[int]:
+        return [len(functions) for functions in self.functions]
+
+    def scores(
+        self, occurrences: numeric.Occurrences, groups: NDArray[np.int64] | None = None
+    ) -> NDArray[np.float64]:
+        """Return meshes × columns, or with each mesh's group, the sums of each group's scores."""
+        rows = np.arange(occurrences.shape[0]) if groups is None else groups
+        height = int(rows.max(initial=-1)) + 1
+        if height * len(self.names) > _MOST_SCORES:
+            raise LimitError(
+                f"{height:,} meshes × {len(self.names):,} {self.by}s is more than the limit of "
+                f"{_MOST_SCORES:,} scores. Group the functions in modules, and work by module."
+            )
+        index = occurrences.by_function
+        firsts = np.flatnonzero(~index.again)
+        columns = np.searchsorted(index.starts, firsts, side="right") - 1
+        sums = np.zeros((height, len(self.names)))
+        best = np.maximum.reduceat(index.perfection, firsts)
+        np.add.at(sums, (rows[index.mesh[firsts]], self._place[columns]), best)
+        return sums / self._sizes
+
+    def profile(self, columns: Sequence[int], levels: Iterable[float]) -> NDArray[np.float64]:
+        """Return the scores of one profile, such as an `Aim`'s `columns` and `levels`.
+
+        A function that is not listed counts as 0, and the column -1 is passed over.
+        """
+        best = np.zeros(self.width + 1)
+        np.maximum.at(best, np.array(columns, np.int64), list(levels))
+        sums = np.bincount(self._place, best[:-1], len(self.names))
+        return np.asarray(sums / self._sizes, np.float64)
+
+    def unassessed(self, snapshot: Snapshot) -> NDArray[np.bool_]:
+        """Return meshes × columns, true where none of a column's functions was assessed."""
+        return self.scores(snapshot.profiles.unassessed) == 1
+
+
+def base_table(snapshot: Snapshot, by: By = "module", attributes: bool = True) -> DataTable:
+    """Return a row for each mesh: its scores as in `ScoreColumns`, and then its attributes.
+
+    A score is missing where nothing in its column was assessed.
+    """
+    layout = ScoreColumns.of(check_not_empty(snapshot), by)
+    scores = layout.scores(snapshot.profiles.occurrences)
+    scores[layout.unassessed(snapshot) & (scores == 0)] = np.nan
+    meshes = snapshot.profiles.names
+    given: dict[str, tuple[str, list[Value | None]]] = {}
+    for row, own in enumerate(attributes_by_row(snapshot) if attributes else ()):
+        for name, value in own.items():
+            if fold(name) not in given:
+                given[fold(name)] = name, [None] * len(meshes)
+            given[fold(name)][1][row] = value
+    # An attribute keeps its name beside a module of the same one, since users ask for it by name.
+    labels = [f"{name} ({by})" if fold(name) in given else name for name in layout.names]
+    names = numbered_apart([*(name for name, _ in given.values()), *labels])[len(given) :]
+    columns = [DataColumn(name, own, kind=by) for name, own in zip(names, scores.T, strict=True)]
+    notices = []
+    for name, values in given.values():
+        numbers = [number_in(value) for value in values]
+        words = [at for at, value in enumerate(values) if value is not None and numbers[at] is None]
+        if len(words) > len(numbers) - numbers.count(None):
+            said = [None if value is None else shown(value) for value in values]
+            columns.append(DataColumn.of_words(name, said, "attribute"))
+            continue
+        columns.append(DataColumn(name, np.array(numbers, np.float64), kind="attribute"))
+        if words:
+            more = f" and {len(words) - 1:,} more" if len(words) > 1 else ""
+            notices.append(
+                f"{quoted(name)} is not a number for {quoted(meshes[words[0]])}{more}, and "
+                "counts as missing there."
+            )
+    return DataTable("The base", meshes, tuple(columns), tuple(notices))
