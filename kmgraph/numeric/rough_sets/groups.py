@@ -48,7 +48,7 @@ def keys_of(codes: Indices, column: int | Indices) -> Keys:
     keys = (codes + ((column + 2) << 32)).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return keys ^ (keys >> np.uint64(31))
+    return np.asarray(keys ^ (keys >> np.uint64(31)), dtype=np.uint64)
 
 
 def attribute_keys(codes: Indices) -> Keys:

@@ -92,7 +92,7 @@ def judge(
         unanswered.remove(at)
     rows = np.flatnonzero(distance <= distance.min() + arrays.NOISE)
     shares = np.bincount(labels[rows], minlength=labels.max() + 1) / len(rows)
-    keys = groups.attribute_keys(codes[np.ix_(rows, [questions[at].column for at in unanswered])])
+    keys = groups.attribute_keys(codes[:, [questions[at].column for at in unanswered]][rows])
     doubt = np.where((keys != keys[:, :1]).any(axis=1), groups.doubt(keys, labels[rows]), np.inf)
     helps = shares.max() < 1 and np.isfinite(doubt).any()
     following = unanswered[doubt.argmin()] if helps else None

@@ -58,9 +58,8 @@ class Splits:
                 kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
                 thresholds[at, : len(kept)], lower[at, : len(kept)] = codes[kept], counts[kept]
         upper = (values == values).sum(axis=1)[:, None] - lower
-        at, step = np.nonzero(np.minimum(lower, upper) >= max(least_rows, 1))
-        missing_left = (lower >= upper)[at, step]
-        return cls(sample, rows, sample.columns[at], thresholds[at, step], missing_left)
+        fit = np.nonzero(np.minimum(lower, upper) >= max(least_rows, 1))
+        return cls(sample, rows, sample.columns[fit[0]], thresholds[fit], (lower >= upper)[fit])
 
     def scored(self, judge: Judge, which: Indices) -> Floats:
         """Return the scores of some of the splits."""

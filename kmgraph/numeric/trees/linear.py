@@ -1,6 +1,7 @@
 """Models without splits, which hold up where rows are few or noisy and columns are many."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -79,9 +80,9 @@ def stepwise(terms: Floats, outcome: Floats) -> Floats:
     """
     rows, width = terms.shape
     rest, residuals = terms.copy(), outcome.copy()
-    floor = max(1e-12 * float(outcome @ outcome), np.finfo(np.float64).tiny)
+    floor = max(1e-12 * float(outcome @ outcome), sys.float_info.min)
     chosen: list[int] = []
-    costs = [rows * math.log(max(outcome @ outcome, floor))]
+    costs = [rows * math.log(max(float(outcome @ outcome), floor))]
     for count in range(1, min(width, rows // 3, _MOST_SELECTED) + 1):
         lengths = (rest * rest).sum(axis=0)
         gains = (residuals @ rest) ** 2 / np.where(lengths > 1e-9, lengths, np.inf)
@@ -92,7 +93,7 @@ def stepwise(terms: Floats, outcome: Floats) -> Floats:
         residuals -= direction * (direction @ residuals)
         rest -= np.outer(direction, direction @ rest)
         penalty = count * math.log(rows) + 2 * math.log(math.comb(width, count))
-        costs.append(rows * math.log(max(residuals @ residuals, floor)) + penalty)
+        costs.append(rows * math.log(max(float(residuals @ residuals), floor)) + penalty)
     kept = chosen[: int(np.argmin(costs))]
     coefficients = np.zeros(width)
     coefficients[kept] = np.linalg.lstsq(terms[:, kept], outcome)[0]
