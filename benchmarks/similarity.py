@@ -1,7 +1,7 @@
-"""The similarity matrix beside SciPy and scikit-learn, which can do only the one-layer case.
+"""The similarity matrix beside SciPy, scikit-learn and faiss, which can do only the one-layer case.
 
 Our time runs from the caller's matrix to the full square, checks included. SciPy is timed to its
-condensed triangle of distances only.
+condensed triangle of distances only, and faiss to its L1 distances, from a matrix in float32.
 """
 
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ def run() -> Iterator[Comparison]:
     ours, result = timed(lambda: similarity_matrix(dense))
     scipy_time = _scipy(dense, result)
     yield Comparison("Similarity, dense 4,000 × 512", ours, "SciPy pdist", scipy_time, 15)
+    yield Comparison("The same, in float64", ours, "faiss L1, float32", _faiss(dense, result), 2)
     yield _uneven(dense, ours, random)
 
     thin = random.random((MESHES, 2_000)) * (random.random((MESHES, 2_000)) < 0.04)
@@ -41,6 +42,18 @@ def run() -> Iterator[Comparison]:
 def _scipy(perfection: Floats, ours: Floats) -> float:
     seconds, distances = timed(lambda: pdist(perfection, "braycurtis"), runs=1, warm_up=False)
     require(np.abs(1 - squareform(distances) - ours).max() < 1e-12, "the similarities")
+    return seconds
+
+
+def _faiss(perfection: Floats, ours: Floats) -> float:
+    import faiss
+
+    single, totals = perfection.astype(np.float32), perfection.sum(axis=1)
+    seconds, distances = timed(
+        lambda: faiss.pairwise_distances(single, single, faiss.METRIC_L1), runs=3
+    )
+    theirs = 1 - distances / np.add.outer(totals, totals)
+    require(np.abs(theirs - ours).max() < 1e-5, "the similarities")
     return seconds
 
 

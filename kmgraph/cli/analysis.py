@@ -1,5 +1,6 @@
 """Commands that compare meshes, sort them into classes and make new ones."""
 
+import sys
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -17,6 +18,8 @@ Classes = Annotated[
 ]
 
 _SHADES = "·░▒▓█"
+_TABLE_MEMORY = 4_000_000_000
+_MEMBERS_SHOWN = 50
 
 
 class Method(StrEnum):
@@ -45,11 +48,19 @@ def matrix(
 ) -> None:
     """Show the similarity of every pair of meshes.
 
+    A table or a sheet holds at most 2,000 meshes; --json holds any number.
+
     Example: kmgraph matrix --output similarity.xlsx
     """
-    found = kmgraph.matrix(base_of(context), meshes or (), progress=console.progress)
-    if not reported(found, json, output):
+    is_a_table = output is not None or not json
+    bounds = kmgraph.Bounds(memory=_TABLE_MEMORY if is_a_table else sys.maxsize)
+    found = kmgraph.matrix(base_of(context), meshes or (), bounds=bounds, progress=console.progress)
+    if not reported(found, False, output) and not json:
         console.table(*found.table())
+    if json:
+        console.progress.clear()
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(found.json_lines(console.progress))
 
 
 @app.command()
@@ -63,6 +74,8 @@ def cluster(
 ) -> None:
     """Sort the meshes into classes, each with a reference mesh.
 
+    Beyond 2,000 distinct meshes the classes come from a sample, and are approximate.
+
     Example: kmgraph cluster --classes 3
     """
     found = kmgraph.cluster(
@@ -71,13 +84,21 @@ def cluster(
     if reported(found, json, output):
         return
     rows: Any = (
-        [number, group.reference, len(group.members), ", ".join(group.members)]
+        [number, group.reference, len(group.members), _some(group.members)]
         for number, group in enumerate(found.classes, 1)
     )
     console.table(["Class", "Reference", "Size", "Members, most typical first"], rows)
-    console.say("", f"Error Q: {found.error:.4f}")
+    console.say("", f"Error Q{', estimated' * found.approximate}: {found.error:.4f}")
+    if found.approximate:
+        console.say(
+            f"These classes are approximate: they were found in a sample of {found.sample:,} out "
+            f"of {len(found.memberships):,} meshes, and the others were fitted to them."
+        )
+    if found.is_weak:
+        console.say("These classes are weak: meshes are hardly nearer to their own than the next.")
     if len(found.evidence) > 1:
-        console.say("", "The number of classes is the one that separates the meshes best:")
+        among = "sample" if found.approximate else "meshes"
+        console.say("", f"The number of classes is the one that separates the {among} best:")
         rows = (
             [
                 tried.classes,
@@ -88,6 +109,11 @@ def cluster(
             for tried in found.evidence
         )
         console.table(["Classes", "Separation", "Error Q", ""], rows)
+
+
+def _some(members: tuple[str, ...]) -> str:
+    more = len(members) - _MEMBERS_SHOWN
+    return ", ".join(members[:_MEMBERS_SHOWN]) + f" and {more:,} more (see --output)" * (more > 0)
 
 
 @app.command()

@@ -1,15 +1,16 @@
-"""The classes as triples, and a view of a revision that has them."""
+"""The classes in a base's cache: as triples in a view of a revision, and the last ones found."""
 
 import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from kmgraph.graph.dataset import Store, load
-from kmgraph.graph.revisions import Revision, storage_errors
+from kmgraph.graph.revisions import Revision, replace_file, storage_errors
 from kmgraph.graph.vocabulary import LABEL, TYPE, Iris, below, term
 
 _MENTION = re.compile(
@@ -66,6 +67,24 @@ def view_with(revision: Revision, quads: Callable[[], bytes]) -> Path:
             finally:
                 shutil.rmtree(draft)
     return path
+
+
+def keep_latest(revision: Revision, content: bytes) -> None:
+    """Keep some classes beyond the life of their revision, if the disk takes them."""
+    with suppress(OSError):
+        _latest(revision).parent.mkdir(exist_ok=True)
+        replace_file(_latest(revision), content)
+
+
+def read_latest(revision: Revision) -> bytes | None:
+    """Return what was last given to `keep_latest`, for any revision of the same base."""
+    with suppress(OSError):
+        return _latest(revision).read_bytes()
+    return None
+
+
+def _latest(revision: Revision) -> Path:
+    return revision.directory / "cache" / "latest-classes.json"
 
 
 def _extend(path: Path, nquads: bytes) -> None:

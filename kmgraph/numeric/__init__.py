@@ -6,6 +6,7 @@ input that is large enough to repay it. Every function may be called from severa
 """
 
 from kmgraph.numeric.classes import Decomposition, Method, decompose
+from kmgraph.numeric.clustering import cluster
 from kmgraph.numeric.comparison import Overlap, best_pairing, compare
 from kmgraph.numeric.occurrences import Occurrences
 from kmgraph.numeric.search import Candidate
@@ -21,6 +22,7 @@ __all__ = [
     "Scores",
     "best_pairing",
     "best_perfections",
+    "cluster",
     "compare",
     "decompose",
     "rank",

@@ -32,6 +32,10 @@ class Decomposition:
     `memberships` is N × c in [0, 1], and `error` is its Q. `labels` gives each mesh the class of
     its largest membership, and `references` gives each class its strongest member. `evidence`
     lists the numbers of classes that were tried, and is empty if the caller gave the number.
+    `separation` is the `Candidate.score` of these classes.
+
+    If they are `approximate`, they were found in a `sample` of so many meshes. Then `error` is an
+    estimate for all meshes, while `separation` and `evidence` describe the sample.
     """
 
     memberships: Floats
@@ -42,7 +46,14 @@ class Decomposition:
     converged: bool
     seed: int
     method: Method
+    separation: float
     evidence: tuple[Candidate, ...] = ()
+    sample: int | None = None
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the classes come from a sample, and not from every pair of meshes."""
+        return self.sample is not None
 
 
 def decompose(
@@ -69,18 +80,28 @@ def decompose(
     ([0, 0, 1, 1], [1, 2, 3])
     """
     matrix = _checked(similarity)
-    seed = arrays.whole_number(seed, "The seed", 0)
-    if not isinstance(method, str) or method not in _SOLVERS:
-        raise InputError(f"The method must be 'quasi-newton' or 'gradient', not {method!r}.")
-    distinct, kind, copies = np.unique(_originals(matrix), return_inverse=True, return_counts=True)
-    most = min(max(len(matrix) - 1, 1), len(distinct))
-    if classes is not None:
-        classes = arrays.whole_number(classes, "The number of classes", 1)
-        if classes > most:
-            raise InputError(_too_many(classes, len(matrix), len(distinct), most))
+    counts = np.ones(len(matrix), dtype=np.int64)
+    return decompose_counted(matrix, counts, classes, seed, method, progress)
+
+
+def decompose_counted(
+    matrix: Floats,
+    counts: Indices,
+    classes: int | None,
+    seed: int,
+    method: Method,
+    progress: Progress,
+) -> Decomposition:
+    """Like `decompose`, for a matrix that needs no check, whose row i is `counts[i]` meshes."""
+    classes, seed = checked_options(classes, seed, method)
+    distinct, kind = np.unique(_originals(matrix), return_inverse=True)
+    meshes = int(counts.sum())
+    most = min(max(meshes - 1, 1), len(distinct))
+    if classes is not None and classes > most:
+        raise InputError(_too_many(classes, meshes, len(distinct), most))
     if len(distinct) < len(matrix):
         matrix = matrix[np.ix_(distinct, distinct)]
-    objective = Objective(matrix, copies.astype(np.float64))
+    objective = Objective(matrix, np.bincount(kind, weights=counts).astype(np.float64))
 
     with machine.serial_blas():
         spectrum = Spectrum(matrix, objective.copies, max(classes or 0, MOST_CHOSEN), seed)
@@ -93,22 +114,38 @@ def decompose(
             progress("Finding classes", 1, 2)
             fit, evidence = search.finish(draft), ()
             progress("Finding classes", 2, 2)
+        score = search.judged(fit).score
 
     memberships = np.ascontiguousarray(fit.memberships.T[kind])
-    labels = memberships.argmax(axis=1)
-    own = np.where(labels[:, None] == np.arange(len(fit.memberships)), memberships, -1)
-    references = (own >= own.max(axis=0) - NOISE).argmax(axis=0)
     return Decomposition(
         memberships=memberships,
         error=fit.error,
-        labels=labels,
-        references=references,
+        labels=memberships.argmax(axis=1),
+        references=references_in(memberships),
         iterations=fit.iterations,
         converged=fit.converged,
         seed=seed,
         method=method,
+        separation=score,
         evidence=evidence,
     )
+
+
+def references_in(memberships: Floats) -> Indices:
+    """Return each class's strongest member, the first on a tie. `memberships` is N × c."""
+    inside = memberships.argmax(axis=1)[:, None] == np.arange(memberships.shape[1])
+    own = np.where(inside, memberships, -1)
+    return np.asarray((own >= own.max(axis=0) - NOISE).argmax(axis=0))
+
+
+def checked_options(classes: int | None, seed: int, method: Method) -> tuple[int | None, int]:
+    """Return the number of classes and the seed as ints, or raise InputError."""
+    seed = arrays.whole_number(seed, "The seed", 0)
+    if not isinstance(method, str) or method not in _SOLVERS:
+        raise InputError(f"The method must be 'quasi-newton' or 'gradient', not {method!r}.")
+    if classes is not None:
+        classes = arrays.whole_number(classes, "The number of classes", 1)
+    return classes, seed
 
 
 def _checked(similarity: ArrayLike) -> Floats:

@@ -74,7 +74,7 @@ class Search:
             if classes == best or self._effort is _THOROUGH:
                 fits[classes] = self.finish(fits[classes])
                 finished.add(classes)
-            evidence[classes] = self._judged(fits[classes])
+            evidence[classes] = self.judged(fits[classes])
             best = 1 + _first_best([candidate.score for candidate in evidence.values()])
             last = min(max(last, best + _LOOK_AHEAD), most)
             progress(_STEP, len(fits), last)
@@ -101,8 +101,7 @@ class Search:
             for unused in empty:
                 _anchor(np.clip(fit.memberships, low, high), int(unused), anchored, low, high)
             fit = self._resume(fit, low, high)
-        first_members = (_clear_labels(fit.memberships) == each[:, None]).argmax(axis=1)
-        return fit._replace(memberships=fit.memberships[np.argsort(first_members)])
+        return fit._replace(memberships=in_order(fit.memberships))
 
     def _resume(self, fit: Fit, low: Floats, high: Floats) -> Fit:
         resumed = self._solve(self._objective, fit.memberships, low, high, self._effort.tolerance)
@@ -113,9 +112,10 @@ class Search:
         moved = draft.memberships.argmax(axis=0) != refined.memberships.argmax(axis=0)
         if not moved.any() or draft.error - refined.error > _FLAT * draft.error:
             return False
-        return self._judged(refined).score < self._judged(draft).score - _BLURRED
+        return self.judged(refined).score < self.judged(draft).score - _BLURRED
 
-    def _judged(self, fit: Fit) -> Candidate:
+    def judged(self, fit: Fit) -> Candidate:
+        """Return a fit's error and score."""
         labels = fit.memberships.argmax(axis=0)
         score = separation(self._objective.similarity, self._objective.copies, labels)
         return Candidate(len(fit.memberships), fit.error, score)
@@ -124,6 +124,12 @@ class Search:
         if classes not in self._groupings:
             self._groupings[classes] = self._spectrum.groupings(classes, self._effort.k_means_runs)
         return self._groupings[classes]
+
+
+def in_order(memberships: Floats) -> Floats:
+    """Return memberships, classes × meshes, with the classes in order of their first members."""
+    inside = _clear_labels(memberships) == np.arange(len(memberships))[:, None]
+    return memberships[np.argsort(inside.argmax(axis=1))]
 
 
 def _first_best(scores: list[float]) -> int:

@@ -38,12 +38,7 @@ def similarity_matrix(
     >>> similarity_matrix([[1.0, 0.5], [0.5, 0.0]]).tolist()
     [[1.0, 0.5], [0.5, 1.0]]
     """
-    if not isinstance(perfection, Occurrences):
-        base = Occurrences.from_matrix(perfection, layers)
-    elif layers is None:
-        base = perfection
-    else:
-        raise InputError("Occurrences carry their own layers: leave `layers` out.")
+    base = as_occurrences(perfection, layers)
     meshes = base.shape[0]
     out = machine.square_of_zeros(meshes)
     rows = loops.Rows(base.starts, base.function, base.layer, base.perfection)
@@ -72,6 +67,15 @@ def similarity_matrix(
     normalise = loops.normalise.sized(steps)
     list(machine.spread(lambda panel: normalise(total, panel, out), order, threaded=threaded))
     return out
+
+
+def as_occurrences(perfection: Any, layers: Any) -> Occurrences:
+    """Return meshes that are given in any of the forms that `similarity_matrix` takes."""
+    if not isinstance(perfection, Occurrences):
+        return Occurrences.from_matrix(perfection, layers)
+    if layers is not None:
+        raise InputError("Occurrences carry their own layers: leave `layers` out.")
+    return perfection
 
 
 def _steps(base: Occurrences) -> float:

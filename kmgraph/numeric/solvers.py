@@ -1,12 +1,11 @@
 """Two ways to lower Q while every membership stays within its bounds."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from kmgraph.numeric.arrays import Floats
-from kmgraph.numeric.objective import Objective
 
 GRADIENT_RATE = 0.07
 GRADIENT_STEPS = 500
@@ -30,12 +29,23 @@ class Fit(NamedTuple):
     converged: bool
 
 
-Solver = Callable[[Objective, Floats, Floats, Floats, float], Fit]
+class Error(Protocol):
+    """What a solver lowers: Q, or a part of it."""
+
+    @property
+    def copies(self) -> Floats:
+        """How many equal meshes each column of the memberships stands for."""
+
+    def __call__(self, memberships: Floats) -> tuple[float, Floats]:
+        """Return the error and its gradient."""
+
+
+Solver = Callable[[Error, Floats, Floats, Floats, float], Fit]
 """Takes Q, a start, the lower and upper bounds, and a tolerance."""
 
 
 def gradient_descent(
-    objective: Objective, start: Floats, low: Floats, high: Floats, tolerance: float
+    objective: Error, start: Floats, low: Floats, high: Floats, tolerance: float
 ) -> Fit:
     """Take the paper's 500 steps at rate 0.07, but undo one that raises Q and halve the rate.
 
@@ -59,7 +69,7 @@ def gradient_descent(
 
 
 def quasi_newton(
-    objective: Objective, start: Floats, low: Floats, high: Floats, tolerance: float
+    objective: Error, start: Floats, low: Floats, high: Floats, tolerance: float
 ) -> Fit:
     """Run limited-memory BFGS on the memberships that no bound holds, projecting each step.
 

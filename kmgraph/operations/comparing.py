@@ -1,12 +1,21 @@
 """Compare two meshes, or all of them."""
 
-from collections.abc import Sequence
+import math
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kmgraph import numeric
+from kmgraph.errors import LimitError
 from kmgraph.knowledge_base import KnowledgeBase
-from kmgraph.operations.results import Matrix, Table
+from kmgraph.operations.querying import Bounds
+from kmgraph.operations.results import Matrix, Table, to_json
 from kmgraph.progress import Progress, silent
+
+BYTES_PER_PAIR = 1_000
+"""The memory allowed for one similarity on its way into a sheet or a response."""
+
+_UNBOUNDED = Bounds(memory=sys.maxsize)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +51,14 @@ class SimilarityMatrix:
         rows = zip(self.meshes, self.similarity, strict=True)
         return ("Mesh", *self.meshes), ([name, *row.tolist()] for name, row in rows)
 
+    def json_lines(self, progress: Progress = silent) -> Iterator[bytes]:
+        """Yield its JSON a row at a time. Whole, that takes many times the matrix's memory."""
+        yield b'{"meshes":%b,"similarity":[\n' % to_json(self.meshes)
+        for done, row in enumerate(self.similarity, 1):
+            yield to_json(row) + (b",\n" if done < len(self.meshes) else b"\n")
+            progress("Writing similarities", done, len(self.meshes))
+        yield b"]}\n"
+
 
 def compare(base: KnowledgeBase, first: str, second: str) -> Comparison:
     """Return how alike two meshes are, and which functions make them so."""
@@ -59,12 +76,25 @@ def compare(base: KnowledgeBase, first: str, second: str) -> Comparison:
 
 
 def matrix(
-    base: KnowledgeBase, meshes: Sequence[str] = (), *, progress: Progress = silent
+    base: KnowledgeBase,
+    meshes: Sequence[str] = (),
+    *,
+    bounds: Bounds = _UNBOUNDED,
+    progress: Progress = silent,
 ) -> SimilarityMatrix:
-    """Return the similarity of every pair of meshes, or of the meshes that are named."""
+    """Return the similarity of every pair of meshes, or of the meshes that are named.
+
+    Raises `LimitError` for more meshes than the memory in `bounds` allows. Over HTTP that is 1,000
+    meshes, unless the service was given other than 1,000 MB for a query.
+    """
     snapshot = base.snapshot()
     names, occurrences = snapshot.profiles.names, snapshot.profiles.occurrences
     if meshes:
         rows = [snapshot.profiles.row[entry.iri] for entry in snapshot.find_all("mesh", meshes)]
         names, occurrences = tuple(names[row] for row in rows), occurrences.take(rows)
+    if len(names) > (most := math.isqrt(bounds.memory // BYTES_PER_PAIR)):
+        raise LimitError(
+            f"A matrix of {len(names):,} meshes is too large here: the limit is {most:,}. Name the "
+            "meshes that you need. For all of them, use `kmgraph matrix --json` or Python."
+        )
     return SimilarityMatrix(names, numeric.similarity_matrix(occurrences, progress=progress))

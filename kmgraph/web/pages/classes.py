@@ -1,40 +1,67 @@
 """The classes with their strengths, the evidence for their number, and the map of similarity."""
 
-from flask import Blueprint, render_template, request
+from typing import cast
+
+from flask import Blueprint, Flask, current_app, redirect, render_template, request, url_for
+from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 
 from kmgraph.errors import InputError
-from kmgraph.operations import clustering, overview
+from kmgraph.operations import overview
+from kmgraph.operations.class_runs import ClassRuns, Status
 from kmgraph.web.context import base
 
 blueprint = Blueprint("classes", __name__)
 
-_WEAK_SEPARATION = 0.1
+
+@blueprint.record_once
+def _install(state: BlueprintSetupState) -> None:
+    extensions = cast(Flask, state.app).extensions
+    extensions["kmgraph.class_runs"] = ClassRuns(extensions["kmgraph.base"])
+
+
+def runs(app: Flask = current_app) -> ClassRuns:
+    """Return what finds an application's classes in the background."""
+    return cast(ClassRuns, app.extensions["kmgraph.class_runs"])
+
+
+@blueprint.before_request
+def _retry() -> ResponseReturnValue | None:
+    """Forget a failure, and leave `retry` out of the address that refreshes itself."""
+    if "retry" not in request.args:
+        return None
+    runs().forget_failures()
+    return redirect(url_for(request.endpoint or "", classes=request.args.get("classes")), 303)
 
 
 @blueprint.get("/classes")
 def index() -> ResponseReturnValue:
     """Show the classes that the data suggests, or as many as are asked for."""
-    asked = request.args.get("classes", type=int)
-    if not base().snapshot().profiles.names:
+    asked, snapshot = request.args.get("classes", type=int), base().snapshot()
+    if not snapshot.profiles.names:
         return render_template("empty.html", title="Classes")
     try:
-        found = clustering.cluster(base(), classes=asked)
+        status = runs().status(snapshot, asked)
     except InputError as error:
-        return render_template("classes.html", asked=asked, error=error), 400
-    scores = [tried.score for tried in found.evidence]
+        status = Status(None, failure=error)
+    if isinstance(status.failure, InputError):
+        return render_template("classes.html", asked=asked, error=status.failure), 400
     return render_template(
         "classes.html",
         asked=asked,
-        found=found,
-        profiles=overview.profiles_of(base().snapshot(), found),
-        is_weak=len(scores) > 1 and max(scores) < _WEAK_SEPARATION,
+        status=status,
+        found=status.classes,
+        total=len(snapshot.profiles.names),
+        profiles=status.classes and overview.profiles_of(snapshot, status.classes),
     )
 
 
 @blueprint.get("/similarity")
 def similarity() -> str:
     """Draw how alike the meshes are, class by class."""
-    if not base().snapshot().profiles.names:
+    snapshot = base().snapshot()
+    if not snapshot.profiles.names:
         return render_template("empty.html", title="Similarity")
-    return render_template("similarity.html", found=overview.heat_map(base()))
+    status = runs().status(snapshot)
+    found = overview.heat_map(base())
+    return render_template("similarity.html", status=status, found=found, total=found.total)
