@@ -20,7 +20,7 @@ from kmgraph.progress import Progress, silent
 WEAK_SEPARATION = 0.1
 
 _CACHE = "default-classes.json"
-_MOST_TO_WAIT_FOR = 1_000
+_MOST_TO_WAIT_FOR = 300
 _one_long_run = threading.Lock()
 
 

@@ -1,6 +1,7 @@
 """Loading, caching and threads."""
 
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -32,6 +33,12 @@ def double(x):
 compiled = Kernel(double).compiled()
 """
 
+READ_ONLY_JOB = """
+import sys, numpy, kmgraph.numeric
+found = kmgraph.numeric.similarity_matrix(numpy.ones((70, 3)))
+print(kmgraph.__file__, "numba" in sys.modules, found.sum())
+"""
+
 SPOIL_CACHE = """
 import pathlib, shutil
 folder = pathlib.Path(__file__).with_name("__pycache__")
@@ -60,6 +67,21 @@ def test_kernels_are_cached_where_possible_and_run_regardless(tmp_path, cache):
         (tmp_path / "__pycache__").touch()
     assert python(script, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == "42"
     assert bool(list(tmp_path.rglob("*.nbc"))) == (cache == "writable")
+
+
+def test_an_install_that_cannot_be_written_to_still_computes(tmp_path):
+    package, blocked = tmp_path / "kmgraph", tmp_path / "file"
+    shutil.copytree(ROOT / "kmgraph", package, ignore=shutil.ignore_patterns("__pycache__"))
+    for path in (
+        blocked,
+        *(init.with_name("__pycache__") for init in package.rglob("__init__.py")),
+    ):
+        path.touch()
+    (tmp_path / "job.py").write_text(READ_ONLY_JOB)
+    before = set(tmp_path.rglob("*"))
+    printed = python(tmp_path / "job.py", HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
+    assert printed == f"{package / '__init__.py'} True 4900.0"
+    assert set(tmp_path.rglob("*")) == before
 
 
 def everything(seed):
