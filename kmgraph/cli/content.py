@@ -268,7 +268,7 @@ def print_outcomes(outcomes: Sequence["Outcome"], *, dry_run: bool = False) -> N
     for outcome in outcomes:
         groups.setdefault((outcome.kind, outcome.status), []).append(outcome.name)
     for (kind, status), names in groups.items():
-        plural = kind if len(names) == 1 else {"mesh": "meshes", "target": "targets"}[kind]
+        plural = kind if len(names) == 1 else "meshes" if kind == "mesh" else f"{kind}s"
         if status == "differs":
             status = "different in the base, and stored only with --replace"
         elif dry_run and status != "unchanged":

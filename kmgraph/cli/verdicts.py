@@ -1,5 +1,6 @@
 """Selections, explanations and combinations as text."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from kmgraph.cli import console
@@ -9,11 +10,13 @@ if TYPE_CHECKING:
     from kmgraph.operations.explaining import Explanation
     from kmgraph.operations.gaps import Candidate
     from kmgraph.operations.selecting import Selection
+    from kmgraph.operations.standings import Gap
 
 
 def print_selection(found: "Selection") -> None:
     """Print the ranking, and the guided path."""
     _print_ranking(found)
+    _print_links(found.gaps)
     if not (path := found.guided_path):
         console.notice("This base is large: run `kmgraph cluster` to get the guided path too.")
         return
@@ -77,8 +80,13 @@ def _print_ranking(found: "Selection") -> None:
         console.say("", "Nearest misses:", *(f"  {row.mesh}: {faults(row)}" for row in misses))
 
 
+def _print_links(gaps: Sequence["Gap"]) -> None:
+    if lines := [f"{gap.function}: {gap.link}" for gap in gaps if gap.link]:
+        console.say("", *lines)
+
+
 def _print_candidate(candidate: "Candidate", measure: str) -> None:
-    from kmgraph.operations.wording import listed
+    from kmgraph.model.names import listed
 
     result, part = candidate.result, f"Part of {measure}"
     console.say("", f"{result.rank}. {result.mesh}", "")
@@ -97,6 +105,7 @@ def _print_candidate(candidate: "Candidate", measure: str) -> None:
             for g in candidate.requirements
         ),
     )
+    _print_links(candidate.requirements)
     if result.unassessed:
         span = f"{result.coverage:.4f} to {candidate.highest_coverage:.4f}"
         console.say("", f"Coverage once all is assessed: from {span}.")

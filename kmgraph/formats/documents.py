@@ -221,7 +221,8 @@ def problems_in(
                 steps.append(str(step))
         message = fault["msg"].removeprefix("Value error, ").removesuffix(".") + "."
         if fault["type"] == "extra_forbidden":
-            message = "This key is unknown." + did_you_mean(nearest(steps[-1], [*keys, *_KEYS], 1))
+            others = [key for key in keys or _KEYS if key != steps[-1]]
+            message = "This key is unknown." + did_you_mean(nearest(steps[-1], others, 1))
         problems.append(Problem(", ".join(steps), message[0].upper() + message[1:]))
     return list({problem.where: problem for problem in reversed(problems)}.values())[::-1]
 

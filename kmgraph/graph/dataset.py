@@ -87,6 +87,11 @@ def label(store: Store, node: Node, graph: ox.NamedNode | None = None) -> str:
     return best_label(quads) or local_name(node.value)
 
 
+def label_of(store: Store, iri: str) -> str:
+    """Like `label`, for an IRI."""
+    return label(store, ox.NamedNode(iri))
+
+
 def best_label(quads: Iterable[ox.Quad]) -> str:
     """Choose among labels: one without a language, or else English, or else the first by code."""
     choices = [

@@ -111,6 +111,11 @@ def functions_in(store: Store, graph: ox.NamedNode) -> set[str]:
     return {node.value for node in found if isinstance(node, ox.NamedNode)}
 
 
-def _is_used(store: Store, iri: str) -> bool:
+def is_in_a_mesh(store: Store, iri: str) -> bool:
+    """Say whether some mesh lists a function, however badly it does it."""
+    return _is_used(store, iri, USES[:2])
+
+
+def _is_used(store: Store, iri: str, uses: Iterable[ox.NamedNode] = USES) -> bool:
     node = ox.NamedNode(iri)
-    return any(any(store.quads_for_pattern(None, use, node)) for use in USES)
+    return any(any(store.quads_for_pattern(None, use, node)) for use in uses)

@@ -30,7 +30,7 @@ FORMATS = {
 }
 MEDIA_TYPES = {extension: format.media_type for extension, format in FORMATS.items()}
 
-_DECLARED = ("km", "owl", "rdf", "rdfs", "sh", "skos", "xsd")
+_DECLARED = ("km", "owl", "prov", "rdf", "rdfs", "sh", "skos", "xsd")
 _SMALL_FILE = 200_000
 
 __all__ = [

@@ -10,12 +10,12 @@ from zipfile import BadZipFile
 from kmgraph.errors import NotFoundError
 from kmgraph.graph import descriptions, extraction
 from kmgraph.graph.dataset import Entry, Kind, Store, entries
-from kmgraph.graph.functions import read_catalogue
+from kmgraph.graph.functions import is_in_a_mesh, read_catalogue
 from kmgraph.graph.graphs import all_names
 from kmgraph.graph.links import read_links
 from kmgraph.graph.revisions import Revision
 from kmgraph.graph.vocabulary import Iris, local_name
-from kmgraph.model.catalogue import Catalogue
+from kmgraph.model.catalogue import Catalogue, Function
 from kmgraph.model.joins import Joins
 from kmgraph.model.link import Link
 from kmgraph.model.mesh import Mesh
@@ -101,6 +101,13 @@ class Snapshot:
     def by_graph(self) -> dict[str, Entry]:
         """Meshes and targets, keyed by the IRI of their graph."""
         return {entry.graph_iri: entry for entry in self.meshes + self.targets}
+
+    def is_rated(self, function: Function | None) -> bool:
+        """Say whether some mesh lists a function or one joined to it, and not only a target."""
+        return function is not None and (
+            self.joins.column(function) in self.profiles.used
+            or is_in_a_mesh(self.store, function.iri)
+        )
 
     def version(self, entry: Entry) -> str:
         """Return what tells this state of a mesh or target from every other."""

@@ -82,6 +82,18 @@ def quoted(label: str) -> str:
     return f'"{label}"'
 
 
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """Join some names, and count the rest.
+
+    >>> listed(["A", "B"]), listed(list("ABCDE"))
+    ('A and B', 'A, B, C and 2 more')
+    """
+    *others, last = (
+        [*names[:most], f"{len(names) - most:,} more"] if names[most:] else names or [""]
+    )
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def natural_order(name: str) -> list[tuple[int, str]]:
     """Return a sort key under which W2 comes before W10."""
     return [

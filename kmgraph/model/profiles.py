@@ -83,28 +83,49 @@ class Profiles:
             merged(self.unassessed, [[(f, 1, 1.0) for f in mesh.unassessed] for mesh in added]),
         )
 
-    def joined(self, columns: Mapping[int, int]) -> "Profiles":
-        """Return these with some columns moved onto others, whose functions then repeat.
+    @cached_property
+    def used(self) -> set[int]:
+        """The columns of the functions that some mesh has, or has not been assessed for."""
+        counts = np.bincount(np.append(self.occurrences.function, self.unassessed.function))
+        return set(np.flatnonzero(counts).tolist())
 
-        A joined function is unassessed only in a mesh that has none of its parts.
-        """
+    def joined(self, columns: Mapping[int, int]) -> "Profiles":
+        """Return these with some columns moved onto others, whose functions then repeat."""
         if not columns:
             return self
-        shape = self.occurrences.shape
-        moved = np.arange(shape[1])
+        moved = np.arange(self.occurrences.shape[1])
         moved[list(columns)] = list(columns.values())
-        (mesh, function), unknown = (
-            (np.repeat(np.arange(shape[0]), np.diff(table.starts)), moved[table.function])
-            for table in (self.occurrences, self.unassessed)
-        )
-        cells = np.setdiff1d(unknown[0] * shape[1] + unknown[1], mesh * shape[1] + function)
+        known, unknown = _entries(self.occurrences), _entries(self.unassessed)
+        for entries in (known, unknown):
+            entries[:, 1] = moved[entries[:, 1].astype(np.int64)]
+        return self._with(known, unknown, len(moved))
+
+    def pooled(self, pools: Sequence[Sequence[int]]) -> "Profiles":
+        """Return these with a further column for each pool of columns, holding each mesh's best."""
+        if not pools:
+            return self
+        width = self.occurrences.shape[1]
+
+        def widened(table: Occurrences) -> NDArray[np.float64]:
+            blocks = [entries := _entries(table)]
+            for column, pool in enumerate(pools, width):
+                inside = entries[np.isin(table.function, pool)]
+                inside = inside[np.lexsort((inside[:, 2], -inside[:, 3]))]
+                blocks.append(inside[np.unique(inside[:, 0], return_index=True)[1]])
+                blocks[-1][:, 1] = column
+            return np.concatenate(blocks)
+
+        return self._with(widened(self.occurrences), widened(self.unassessed), width + len(pools))
+
+    def _with(
+        self, known: NDArray[np.float64], unknown: NDArray[np.float64], width: int
+    ) -> "Profiles":
+        """Replace the entries. A column is unassessed only in a mesh that has nothing in it."""
+        shape = len(self.names), width
+        cells = np.setdiff1d(unknown[:, :2] @ [width, 1], known[:, :2] @ [width, 1])
         ones = np.ones(len(cells))
-        layer, perfection = self.occurrences.layer, self.occurrences.perfection
-        return replace(
-            self,
-            occurrences=Occurrences.from_entries(mesh, function, layer, perfection, shape),
-            unassessed=_table(np.column_stack([*np.divmod(cells, shape[1]), ones, ones]), shape),
-        )
+        unassessed = _table(np.column_stack([*np.divmod(cells, width), ones, ones]), shape)
+        return replace(self, occurrences=_table(known, shape), unassessed=unassessed)
 
     def to_bytes(self) -> bytes:
         """Return these as a NumPy archive."""
@@ -124,6 +145,12 @@ class Profiles:
             for part in (arrays[: len(_FIELDS)], arrays[len(_FIELDS) :])
         )
         return cls(tuple(names), tuple(iris), tuple(graphs), occurrences, unassessed)
+
+
+def _entries(table: Occurrences) -> NDArray[np.float64]:
+    """Return a row of mesh, function, layer and perfection for each occurrence."""
+    mesh = np.repeat(np.arange(table.shape[0]), np.diff(table.starts))
+    return np.column_stack([mesh, table.function, table.layer, table.perfection])
 
 
 def _table(entries: NDArray[np.float64], shape: tuple[int, int]) -> Occurrences:

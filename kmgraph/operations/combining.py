@@ -15,13 +15,14 @@ from kmgraph.model.expression import operand
 from kmgraph.model.names import LabelPath, fold, quoted
 from kmgraph.numeric import combination
 from kmgraph.numeric.combination import Goal
+from kmgraph.operations.aim import Aim
 from kmgraph.operations.attributes import absence_of, attributes_by_row
 from kmgraph.operations.gaps import Status, status_of
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.results import Table
 from kmgraph.operations.selecting import target_notices, unknown_functions
 from kmgraph.operations.standings import broken_limits, check_not_empty
-from kmgraph.operations.targeting import Aim, TargetSource, aim_at
+from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.progress import Progress, silent
 
 COST, SECONDS = "cost", 10.0
@@ -138,7 +139,7 @@ def combination_for(
     """Find the set for a target that is resolved already."""
     if wish.seconds > MOST_SECONDS:
         raise InputError(f"The search can take at most {MOST_SECONDS:g} seconds.")
-    profiles, asks = snapshot.profiles, aim.target.requirements
+    profiles, asks = aim.profiles, aim.target.requirements
     budget, limits = _budget_apart(aim.target.limits, wish)
     costs = _costs(snapshot, wish.cost, needed=budget is not None or fold(wish.cost) != COST)
     is_owned = np.zeros(len(profiles.names), np.bool_)
@@ -160,7 +161,7 @@ def combination_for(
         seconds=wish.seconds,
         progress=progress,
     )
-    names, alone = profiles.names, aim.scores(profiles.occurrences).coverage
+    names, alone = profiles.names, aim.scores().coverage
     members = tuple(
         Member(
             names[row],

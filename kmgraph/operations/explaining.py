@@ -105,7 +105,7 @@ def explanation_of(
     )
     if len(rows) > most:
         raise LimitError(f"At most {most:,} candidates can be explained at once. Ask for fewer.")
-    unknowns = sensitivity.unknown_ranges(standings.contest, snapshot.profiles.unassessed)
+    unknowns = sensitivity.unknown_ranges(standings.contest, standings.aim.profiles.unassessed)
     candidates = {
         row: gaps.candidate_at(standings, row, float(unknowns.highest[row]))
         for row in dict.fromkeys([*rows, *leaders])

@@ -1,6 +1,6 @@
 """Export: meshes and targets as files that import back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kmgraph.errors import InputError
@@ -10,6 +10,7 @@ from kmgraph.graph.dataset import Entry
 from kmgraph.graph.descriptions import described
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.model import tabulation
+from kmgraph.model.names import LabelPath, listed
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Target
 from kmgraph.operations.results import Download, Output, format_of
@@ -52,7 +53,8 @@ def export(
         content = sheets.write_scorecard(card, format)
     elif len(entries) == 1:
         target, notices = _for_a_sheet(snapshot, entries[0])
-        content = _target_sheet(snapshot, target, format)
+        content, more = _target_sheet(snapshot, target, format, {})
+        notices += more
     else:
         raise InputError("A sheet holds either meshes or one target. Export them one by one.")
     if whole and snapshot.targets and format not in syntax.FORMATS:
@@ -78,9 +80,10 @@ def template(
     snapshot = base.snapshot()
     if not snapshot.catalogue:
         raise InputError("The base has no functions to list yet. Import meshes first.")
-    start = Target.like(snapshot.mesh(snapshot.find("mesh", like))) if like else Target(())
-    content = _target_sheet(snapshot, Target(start.requirements, rank_by), format)
-    return Download(f"target.{format}", content).save(output)
+    mesh = snapshot.mesh(snapshot.find("mesh", like)) if like else None
+    target = Target(Target.like(mesh).requirements if mesh else (), rank_by)
+    content, notices = _target_sheet(snapshot, target, format, dict(mesh.places() if mesh else ()))
+    return Download(f"target.{format}", content, notices).save(output)
 
 
 def to_rdflib(base: KnowledgeBase, meshes: str | Sequence[str] = ()) -> syntax.RdflibGraph:
@@ -115,7 +118,20 @@ def _for_a_sheet(snapshot: Snapshot, entry: Entry) -> tuple[Target, list[str]]:
     return replace(aim.target, requirements=requirements), notices
 
 
-def _target_sheet(snapshot: Snapshot, target: Target, format: str) -> bytes:
-    catalogue = snapshot.catalogue
-    modules = {catalogue.name(function.iri): function.modules for function in catalogue}
-    return sheets.write_scorecard(tabulation.tabulate_target(target, modules), format)
+def _target_sheet(
+    snapshot: Snapshot, target: Target, format: str, places: Mapping[str, LabelPath]
+) -> tuple[bytes, tuple[str, ...]]:
+    """Write each function under its `places` or its own modules. A sheet's rows give the layers."""
+    catalogue, asks = snapshot.catalogue, target.requirements
+    modules = {catalogue.name(f.iri): f.modules for f in catalogue} | dict(places)
+    if asks and asks[0].layer is None and target.rank_by == "fit":
+        modules = dict.fromkeys(modules, ())
+    content = sheets.write_scorecard(tabulation.tabulate_target(target, modules), format)
+    moved = [
+        ask.function for ask in asks if ask.layer not in (None, len(modules[ask.function]) + 2)
+    ]
+    notice = (
+        f"This sheet has {listed(moved)} on another layer than the target, which changes the fit. "
+        "JSON and RDF keep the layers."
+    )
+    return content, (notice,) if moved else ()

@@ -61,6 +61,9 @@ def _summary(found: Explanation, combination: Combination | None) -> Iterator[Se
         if (row := candidate.result).unassessed:
             span = f"from {row.coverage:.4f} to {candidate.highest_coverage:.4f}"
             yield f"Coverage of {row.mesh} once all is assessed", span
+    for candidate in found.candidates:
+        mesh, linked = candidate.result.mesh, (g for g in candidate.requirements if g.link)
+        yield from ((f"{gap.function} in {mesh}", gap.link) for gap in linked)
     if combination:
         yield "Combination", combination.expression or "none"
         yield "Its coverage", round(combination.coverage, 4)

@@ -135,6 +135,7 @@ def candidate_at(standings: Standings, row: int, highest_coverage: float) -> Can
     gaps = tuple(
         RequirementGap(
             *(gap.function, gap.modules, gap.level, gap.weight, gap.must, gap.perfection),
+            gap.link,
             status_of(gap.perfection, gap.level),
             Part(*part),
         )
@@ -207,7 +208,7 @@ def _extras(standings: Standings, row: int) -> tuple[Extra, ...]:
     catalogue, own = standings.snapshot.catalogue, standings.contest.occurrences.take([row])
     best = np.zeros(own.shape[1])
     np.maximum.at(best, own.function, own.perfection)
-    asked = set(standings.aim.columns)
+    asked = set(standings.aim.columns).union(*standings.aim.pools)
     return tuple(
         Extra(catalogue.name(function.iri), function.modules, float(best[function.position]))
         for function in catalogue

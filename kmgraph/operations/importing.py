@@ -16,11 +16,12 @@ from kmgraph.knowledge_base import Change, Draft, KnowledgeBase, Outcome, Snapsh
 from kmgraph.model import tabulation
 from kmgraph.model.catalogue import Function, moves
 from kmgraph.model.mesh import Mesh
-from kmgraph.model.names import LabelPath, did_you_mean, fold, nearest, quoted
+from kmgraph.model.names import LabelPath, did_you_mean, fold, listed, nearest, quoted
 from kmgraph.model.scorecard import Attributes
 from kmgraph.model.target import Target
 from kmgraph.operations.results import Download, Output, format_of
 from kmgraph.operations.sources import Contents, Sources, read_sources
+from kmgraph.operations.vocabulary import likely_matches
 from kmgraph.progress import Progress, silent
 
 NO_OPTIONS = SheetOptions()
@@ -93,6 +94,7 @@ def import_(
     contents = read_sources(files, options, base.snapshot().iris, progress)
     with base.write(replace=replace, versions=versions, dry_run=dry_run) as draft:
         notices = put_contents(draft, contents, progress)
+        notices += _likely_twins(draft)
         progress("Storing", 0, 0)
     return Imported(
         dry_run,
@@ -108,10 +110,10 @@ def import_(
 
 
 def load_example(base: KnowledgeBase, *, replace: bool = False) -> Imported:
-    """Import the example: 15 meshes, and a saved target named "Example target"."""
+    """Import the example: 15 meshes with invented costs, and a saved target named "Example target"."""
     target = File("Example target.csv", File.read(EXAMPLE / "target.csv").content)
     meshes = File("meshes.csv", File.read(EXAMPLE / "meshes.csv").content)
-    return import_(base, [meshes, target], replace=replace)
+    return import_(base, [meshes, EXAMPLE / "costs.csv", target], replace=replace)
 
 
 def validate(
@@ -232,6 +234,18 @@ def _amend(draft: Draft, attributes: Iterable[tuple[str, str, Attributes]]) -> N
         raise ConflictError("Nothing was stored. Use --replace to change attributes.", clashes)
     for file, meshes in amended.items():
         draft.put(file, meshes, draft.claim_names(meshes), origin="amendment")
+
+
+def _likely_twins(draft: Draft) -> list[str]:
+    """Return a notice if some new functions look like known ones under another name."""
+    names = (draft.catalogue.name(function.iri) for function in draft.new_functions)
+    found = likely_matches(draft.before, names) if len(draft.before.catalogue) else {}
+    pairs = [f"{quoted(new)} like {quoted(known[0])}" for new, known in found.items()]
+    notice = (
+        f"Some new functions look like known ones: {listed(pairs, 5)}. They count apart until you "
+        "link them: see Vocabulary in the pages, or `kmgraph link suggest`."
+    )
+    return [notice] if pairs else []
 
 
 def _twin(function: Function) -> str:

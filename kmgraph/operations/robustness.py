@@ -10,8 +10,8 @@ from kmgraph.model.outline import Branch, outline
 from kmgraph.model.target import Target
 from kmgraph.model.weights import ModuleWeight, is_within, shared_out
 from kmgraph.numeric import sensitivity
+from kmgraph.operations.aim import Aim
 from kmgraph.operations.standings import Standings
-from kmgraph.operations.targeting import Aim
 
 _MOST_CHANGES = 10
 

@@ -9,15 +9,17 @@ from kmgraph import numeric
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
-from kmgraph.model.names import did_you_mean, quoted
+from kmgraph.model.names import did_you_mean, nearest, quoted
 from kmgraph.model.scorecard import Measure
 from kmgraph.numeric.arrays import NOISE
 from kmgraph.operations import clustering
+from kmgraph.operations.aim import Aim
 from kmgraph.operations.attributes import absence_of
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.results import Table
 from kmgraph.operations.standings import Gap, Ranked, Standings, check_not_empty
-from kmgraph.operations.targeting import Aim, TargetSource, aim_at
+from kmgraph.operations.targeting import TargetSource, aim_at
+from kmgraph.operations.vocabulary import likely_matches
 from kmgraph.progress import Progress, silent
 
 MEANINGS = {"fit": "closest to this profile", "coverage": "at least these levels"}
@@ -126,12 +128,19 @@ def selection_from(standings: Standings, top: int | None, progress: Progress = s
 
 
 def unknown_functions(snapshot: Snapshot, aim: Aim) -> tuple[UnknownFunction, ...]:
-    """Return the required functions that the base does not know."""
-    pairs = zip(aim.target.requirements, aim.functions, strict=True)
-    return tuple(
-        UnknownFunction(name, snapshot.catalogue.suggest(name) if place < _MOST_SUGGESTIONS else ())
-        for place, name in enumerate(ask.function for ask, function in pairs if not function)
-    )
+    """Return the required functions that no mesh has, with the likely matches of the first."""
+    names = [
+        ask.function
+        for ask, function in zip(aim.target.requirements, aim.functions, strict=True)
+        if ask.function not in aim.terms and not snapshot.is_rated(function)
+    ]
+    if not names:
+        return ()
+    rated, first = list(filter(snapshot.is_rated, snapshot.catalogue)), names[:_MOST_SUGGESTIONS]
+    known = [snapshot.catalogue.name(function.iri) for function in rated]
+    likely = likely_matches(snapshot, first, rated)
+    likely |= {name: nearest(name, known) for name in first if name not in likely}
+    return tuple(UnknownFunction(name, likely.get(name, ())) for name in names)
 
 
 def target_notices(
@@ -145,6 +154,11 @@ def target_notices(
         )
     if len(unknown) > _MOST_SUGGESTIONS:
         yield f"{len(unknown) - _MOST_SUGGESTIONS} more functions are unknown too."
+    if any(missing.suggestions for missing in unknown):
+        yield (
+            "To keep your own words, save the target and link them to the base's: see Vocabulary "
+            "in the pages, or `kmgraph link suggest`."
+        )
     yield from aim.notices
     yield from filter(None, (absence_of(snapshot, limit.attribute) for limit in aim.target.limits))
 

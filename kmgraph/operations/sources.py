@@ -14,7 +14,9 @@ from kmgraph.formats.sheets import EXTENSIONS, Reading, SheetOptions, read_sheet
 from kmgraph.graph import intake, syntax
 from kmgraph.graph.vocabulary import Iris, below
 from kmgraph.model.mesh import Mesh
+from kmgraph.model.names import fold
 from kmgraph.model.target import Target
+from kmgraph.numeric.clouds.grades import GRADES, level_of
 from kmgraph.progress import Progress
 
 Source = str | os.PathLike[str] | File | Mesh | Target | syntax.RdflibGraph
@@ -91,6 +93,16 @@ def degree_from(text: str, what: str) -> float:
         if 0 <= number <= 1:
             return float(number)
     raise InputError(f'{what} needs a number from 0 to 1, not "{text}".')
+
+
+def level_from(text: str) -> float:
+    """Read a typed level: a number from 0 to 1, a percentage, or a grade such as "good"."""
+    if fold(text) in GRADES:
+        return level_of(fold(text))
+    try:
+        return degree_from(text, "The level")
+    except InputError as error:
+        raise InputError(f"{error} You can also write {', '.join(GRADES)}.") from None
 
 
 def _as_file(source: Source) -> File:

@@ -14,8 +14,9 @@ from kmgraph.model.attributes import Limit
 from kmgraph.model.names import LabelPath
 from kmgraph.numeric.selection import meets
 from kmgraph.numeric.sensitivity import Contest
+from kmgraph.operations.aim import Aim
 from kmgraph.operations.attributes import attributes_by_row
-from kmgraph.operations.targeting import Aim
+from kmgraph.operations.link_reasons import link_reasons
 
 Rows = Sequence[int] | NDArray[np.int64]
 
@@ -41,7 +42,8 @@ class Ranked:
 class Gap:
     """One requirement beside a mesh's perfection, which is None where not assessed.
 
-    `weight` is what the requirement counts once the modules' weights are shared out.
+    `weight` is what the requirement counts once the modules' weights are shared out. `link`
+    names the links, if the mesh has this under another name.
     """
 
     function: str
@@ -50,6 +52,7 @@ class Gap:
     weight: float
     must: bool
     perfection: float | None
+    link: str | None
 
 
 def check_not_empty(snapshot: Snapshot) -> Snapshot:
@@ -76,7 +79,7 @@ class Standings:
         self.snapshot, self.aim, self.names = snapshot, aim, snapshot.profiles.names
         self._broken = broken_limits(snapshot, aim.target.limits)
         self.contest = contest = Contest(
-            snapshot.profiles.occurrences,
+            aim.profiles.occurrences,
             aim.columns,
             aim.levels,
             layer=aim.layers,
@@ -121,15 +124,17 @@ class Standings:
 
     def gaps(self, row: int) -> tuple[Gap, ...]:
         """Return each requirement beside what one mesh has."""
-        aim, profiles = self.aim, self.snapshot.profiles
+        aim, profiles = self.aim, self.aim.profiles
         reached, unknown = (
             numeric.best_perfections(table.take([row]), self.contest.columns)[0].tolist()
             for table in (profiles.occurrences, profiles.unassessed)
         )
+        has = [None if flag else value for value, flag in zip(reached, unknown, strict=True)]
+        links = link_reasons(aim, row)
         return tuple(
-            Gap(ask.function, path, ask.level, weight, ask.must, None if is_unknown else has)
-            for ask, path, weight, has, is_unknown in zip(
-                aim.target.requirements, aim.paths, aim.weights, reached, unknown, strict=True
+            Gap(ask.function, path, ask.level, weight, ask.must, perfection, link)
+            for ask, path, weight, perfection, link in zip(
+                aim.target.requirements, aim.paths, aim.weights, has, links, strict=True
             )
         )
 
@@ -144,7 +149,7 @@ class Standings:
 
     @cached_property
     def _unassessed(self) -> list[int]:
-        unassessed = self.snapshot.profiles.unassessed
+        unassessed = self.aim.profiles.unassessed
         asked = np.append(0, np.cumsum(np.isin(unassessed.function, self.contest.columns)))
         counts: list[int] = np.diff(asked[unassessed.starts]).tolist()
         return counts

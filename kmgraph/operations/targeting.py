@@ -1,9 +1,8 @@
 """From whatever a user gives as a target, to requirements on a base's functions."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 from kmgraph import numeric
@@ -12,62 +11,28 @@ from kmgraph.formats.sheets import Reading, SheetOptions
 from kmgraph.graph.dataset import Entry
 from kmgraph.knowledge_base import Change, Draft, Snapshot
 from kmgraph.model import tabulation
-from kmgraph.model.catalogue import Catalogue, Function, Mention
-from kmgraph.model.joins import Joins
-from kmgraph.model.names import SEPARATOR, LabelPath, did_you_mean, fold, nearest, quoted, split
+from kmgraph.model.catalogue import Catalogue, Function, Mention, moves
+from kmgraph.model.link import Link
+from kmgraph.model.names import (
+    SEPARATOR,
+    did_you_mean,
+    fold,
+    listed,
+    nearest,
+    quoted,
+    split,
+)
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Requirement, Target
-from kmgraph.model.weights import Modules, ModuleWeight, check_weight, shared_out
+from kmgraph.model.weights import Modules, ModuleWeight, check_weight
+from kmgraph.operations.aim import Aim
 from kmgraph.operations.importing import NO_OPTIONS, put_contents
 from kmgraph.operations.sources import Contents, Source, read_sources
+from kmgraph.operations.target_terms import name_of, term_meant
+from kmgraph.operations.vocabulary import providers, terms_named
 from kmgraph.progress import silent
 
 TargetSource = Source | None
-
-
-@dataclass(frozen=True)
-class Aim:
-    """A target that requires something, with the base's function for each requirement, or None.
-
-    `moved` gives the column of each function that a link has joined to another, by its IRI.
-    """
-
-    target: Target
-    functions: tuple[Function | None, ...]
-    notices: tuple[str, ...] = ()
-    moved: Mapping[str, int] = field(default_factory=dict)
-
-    @cached_property
-    def paths(self) -> list[LabelPath]:
-        """The modules that each requirement is listed under."""
-        return [function.modules if function else () for function in self.functions]
-
-    @cached_property
-    def weights(self) -> list[float]:
-        """What each requirement counts, once the modules' weights are shared out."""
-        modules = {split(given.module): given.weight for given in self.target.modules}
-        return shared_out([ask.weight for ask in self.target.requirements], self.paths, modules)
-
-    @property
-    def levels(self) -> list[float]:
-        """Each requirement's level."""
-        return [ask.level for ask in self.target.requirements]
-
-    @property
-    def layers(self) -> list[int] | None:
-        """Each requirement's layer, or None for a flat list."""
-        return [ask.layer for ask in self.target.requirements if ask.layer is not None] or None
-
-    @property
-    def columns(self) -> list[int]:
-        """Each requirement's column in the base's arrays, or -1."""
-        return [self.moved.get(f.iri, f.position) if f else -1 for f in self.functions]
-
-    def scores(self, occurrences: numeric.Occurrences) -> numeric.Scores:
-        """Return each mesh's fit and coverage."""
-        return numeric.score(
-            occurrences, self.columns, self.levels, layer=self.layers, weight=self.weights
-        )
 
 
 def aim_at(
@@ -81,7 +46,7 @@ def aim_at(
 ) -> Aim:
     """Resolve a target for scoring. Requirements on functions that count as one are merged."""
     aim = resolve(snapshot, target, saved=saved, like=like, rank_by=rank_by, options=options)
-    return _joined(snapshot.joins, aim) if snapshot.joins.all else aim
+    return _joined(aim) if snapshot.joins.all else aim
 
 
 def resolve(
@@ -96,19 +61,16 @@ def resolve(
     """Check a target given as a file or a value, by its `saved` name, or `like` a mesh."""
     if sum(way is not None for way in (target, saved, like)) != 1:
         raise InputError("Give one target: a file, a saved target's name, or a mesh to be like.")
-    catalogue = snapshot.catalogue
     if saved is not None:
-        found = _by_name(catalogue, snapshot.target(snapshot.find("target", saved)))
+        found = _by_name(snapshot, snapshot.target(snapshot.find("target", saved)))
     elif like is not None:
-        found = _by_name(catalogue, Target.like(snapshot.mesh(snapshot.find("mesh", like))))
+        found = _by_name(snapshot, Target.like(snapshot.mesh(snapshot.find("mesh", like))))
     elif isinstance(target, Target):
-        found = _by_name(catalogue, target)
+        found = _by_name(snapshot, target)
     else:
         contents = read_sources(cast(Source, target), options, snapshot.iris, silent)
         found = _from_file(snapshot, contents, rank_by)
-    return _checked(
-        catalogue, replace(found.target, rank_by=rank_by or found.target.rank_by), found
-    )
+    return _checked(found, rank_by or found.target.rank_by)
 
 
 def scores_for(snapshot: Snapshot, entry: Entry) -> numeric.Scores | None:
@@ -117,16 +79,15 @@ def scores_for(snapshot: Snapshot, entry: Entry) -> numeric.Scores | None:
     target = Target.like(snapshot.mesh(entry)) if is_mesh else snapshot.target(entry)
     if not target.requirements:
         return None
-    return aim_at(snapshot, target).scores(snapshot.profiles.occurrences)
+    return aim_at(snapshot, target).scores()
 
 
-def _joined(joins: Joins, aim: Aim) -> Aim:
-    """Point requirements at the joined columns. Two in one column become the stricter of both."""
-    moved = {f.iri: joins.column(f) for f in aim.functions if f and joins.of(f.iri)}
+def _joined(aim: Aim) -> Aim:
+    """Make two requirements on functions that count as one into the stricter of both."""
     kept: dict[int | str, tuple[Requirement, Function | None]] = {}
     notices = list(aim.notices)
     for ask, function in zip(aim.target.requirements, aim.functions, strict=True):
-        key = joins.column(function) if function else ask.function
+        key = aim.snapshot.joins.column(function) if function else ask.function
         if key in kept:
             first, function = kept[key]
             names = f"{quoted(first.function)} and {quoted(ask.function)}"
@@ -135,21 +96,29 @@ def _joined(joins: Joins, aim: Aim) -> Aim:
             ask = replace(first, level=level, weight=weight, must=first.must or ask.must)
         kept[key] = ask, function
     requirements, functions = zip(*kept.values(), strict=True)
-    return Aim(replace(aim.target, requirements=requirements), functions, tuple(notices), moved)
+    target = replace(aim.target, requirements=requirements)
+    return replace(aim, target=target, functions=functions, notices=tuple(notices))
 
 
-def _by_name(catalogue: Catalogue, target: Target) -> Aim:
-    names = Counter(fold(wanted.function) for wanted in target.requirements)
-    if twice := [wanted for wanted in target.requirements if names[fold(wanted.function)] > 1]:
+def _by_name(snapshot: Snapshot, target: Target) -> Aim:
+    return Aim(snapshot, target, _functions_of(snapshot.catalogue, target))
+
+
+def _functions_of(catalogue: Catalogue, target: Target) -> tuple[Function | None, ...]:
+    _refuse_repeats(target.requirements)
+    return tuple(catalogue.find([Mention(wanted.function) for wanted in target.requirements]))
+
+
+def _refuse_repeats(requirements: Sequence[Requirement]) -> None:
+    names = Counter(fold(wanted.function) for wanted in requirements)
+    if twice := [wanted for wanted in requirements if names[fold(wanted.function)] > 1]:
         raise InputError(f"The target asks for {quoted(twice[0].function)} more than once.")
-    mentions = [Mention(wanted.function) for wanted in target.requirements]
-    return Aim(target, tuple(catalogue.find(mentions)))
 
 
 def _from_file(snapshot: Snapshot, contents: Contents, rank_by: Measure | None) -> Aim:
     if contents.sheets:
         [(name, reading)] = contents.sheets.items()
-        return _from_sheet(snapshot.catalogue, name, reading, rank_by)
+        return _from_sheet(snapshot, name, reading, rank_by)
     [name] = [*contents.documents, *contents.rdf]
     # The file goes through the gate of a base that has this one's functions and nothing else.
     draft = Draft(Change(Snapshot(snapshot.iris), None), keep=True)
@@ -164,11 +133,18 @@ def _from_file(snapshot: Snapshot, contents: Contents, rank_by: Measure | None) 
         names = ", ".join(quoted(item.name) for item in items[:5])
         raise InputError(f"{name} holds several targets or meshes ({names}). Keep one in it.")
     target = items[0] if isinstance(items[0], Target) else Target.like(items[0])
-    found = _by_name(draft.catalogue, target).functions
-    return Aim(target, tuple(f if f and f.iri in snapshot.catalogue else None for f in found))
+    found = _functions_of(draft.catalogue, target)
+    asks = tuple(
+        replace(ask, function=f"<{f.iri}>")
+        if f and f.iri not in snapshot.catalogue and terms_named(snapshot, f.iri)
+        else ask
+        for ask, f in zip(target.requirements, found, strict=True)
+    )
+    known = tuple(f if f and f.iri in snapshot.catalogue else None for f in found)
+    return Aim(snapshot, replace(target, requirements=asks), known)
 
 
-def _from_sheet(catalogue: Catalogue, name: str, reading: Reading, rank_by: Measure | None) -> Aim:
+def _from_sheet(snapshot: Snapshot, name: str, reading: Reading, rank_by: Measure | None) -> Aim:
     card = reading.scorecard
     columns = [target for target in card.targets if target.rank_by == rank_by] or card.targets
     if not columns:
@@ -178,16 +154,30 @@ def _from_sheet(catalogue: Catalogue, name: str, reading: Reading, rank_by: Meas
         )
     if len(columns) > 1:
         raise InputError(f"{name} has both a Target and a Minimum column. Choose with --rank-by.")
-    functions = catalogue.find(tabulation.mentions_in(card))
+    functions = snapshot.catalogue.find(mentions := tabulation.mentions_in(card))
     labels = Counter(fold(row[-1]) for row in card.rows)
     names = [row[-1] if labels[fold(row[-1])] == 1 else SEPARATOR.join(row) for row in card.rows]
     asked = zip(functions, columns[0].demands, strict=True)
     target = tabulation.target_in(card, columns[0], names)
-    return Aim(target, tuple(function for function, demand in asked if demand))
+    notices = *_unused_columns(snapshot, name, reading), *moves(mentions, functions)
+    return Aim(snapshot, target, tuple(f for f, demand in asked if demand), notices)
 
 
-def _checked(catalogue: Catalogue, target: Target, found: Aim) -> Aim:
-    """Drop what is not required, and call each function what the base calls it."""
+def _unused_columns(snapshot: Snapshot, name: str, reading: Reading) -> Iterator[str]:
+    """Yield the reader's doubts, and name the columns of scores that are no mesh of the base."""
+    yield from map(str, reading.understood.notices)
+    headers = [product.name for product in reading.scorecard.products]
+    if unused := [quoted(text) for text in headers if ("mesh", fold(text)) not in snapshot.by_name]:
+        yield (
+            f"In {name}, {listed(unused, 5)} had no part in this. Head a column Weight or Must to "
+            "make it count, or import the file if it rates systems."
+        )
+
+
+def _checked(found: Aim, rank_by: Measure) -> Aim:
+    """Drop what is not required, and call each function or term what the base calls it."""
+    snapshot, target = found.snapshot, replace(found.target, rank_by=rank_by)
+    catalogue, terms = snapshot.catalogue, dict[str, Mapping[Function, Link]]()
     if target.rank_by not in ("fit", "coverage"):
         raise InputError(f"Rank by fit or by coverage, not by {target.rank_by}.")
     kept: list[tuple[Requirement, Function | None]] = []
@@ -201,6 +191,9 @@ def _checked(catalogue: Catalogue, target: Target, found: Aim) -> Aim:
             raise InputError(f"{quoted(wanted.function)} is a must-have. Give it a level above 0.")
         if wanted.level:
             name = catalogue.name(function.iri) if function else wanted.function
+            if term := term_meant(snapshot, name, function):
+                name, function = name_of(snapshot, term), None
+                terms[name] = providers(snapshot, term.iri)
             kept.append((replace(wanted, function=name), function))
     if not kept:
         raise InputError("The target requires nothing. Give at least one function a level above 0.")
@@ -210,7 +203,12 @@ def _checked(catalogue: Catalogue, target: Target, found: Aim) -> Aim:
         limit.check()
     requirements, functions = zip(*kept, strict=True)
     modules, notices = _module_weights(catalogue, target)
-    return Aim(replace(target, requirements=requirements, modules=modules), functions, notices)
+    if terms:
+        _refuse_repeats(requirements)
+    if unmet := [quoted(name) for name in terms if not terms[name]]:
+        notices += (f"No function is linked to {listed(unmet, 5)} yet, so no system meets that.",)
+    target = replace(target, requirements=requirements, modules=modules)
+    return Aim(snapshot, target, functions, (*found.notices, *notices), terms)
 
 
 def _module_weights(

@@ -2,11 +2,10 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
+from kmgraph.model.names import listed
 from kmgraph.operations.explaining import Explanation
 from kmgraph.operations.robustness import WeightChange
 from kmgraph.operations.standings import Ranked
-
-_NAMED = 3
 
 
 def findings(found: Explanation) -> list[str]:
@@ -20,18 +19,6 @@ def faults(row: Ranked) -> str:
     missed = row.missed_must_haves
     must = f"misses the must-have{'s' * (len(missed) > 1)} {listed(missed)}"
     return "; ".join([must] * bool(missed) + list(row.broken_limits))
-
-
-def listed(names: tuple[str, ...] | list[str], most: int = _NAMED) -> str:
-    """Join some names, and count the rest.
-
-    >>> listed(["A", "B"]), listed(list("ABCDE"))
-    ('A and B', 'A, B, C and 2 more')
-    """
-    *others, last = (
-        [*names[:most], f"{len(names) - most:,} more"] if names[most:] else names or [""]
-    )
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def why_first(found: Explanation) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kmgraph.model.attributes import shown
-from kmgraph.model.names import SEPARATOR
+from kmgraph.model.names import SEPARATOR, listed
 from kmgraph.operations import wording
 from kmgraph.operations.selecting import MEANINGS
 
@@ -32,7 +32,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "faults": wording.faults,
     "findings": wording.findings,
     "level": level,
-    "listed": wording.listed,
+    "listed": listed,
     "meaning": MEANINGS.get,
     "path": SEPARATOR.join,
     "percent": percent,

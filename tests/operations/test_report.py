@@ -28,7 +28,7 @@ def test_the_workbook_s_parts_add_up_to_the_score(example):
 def test_the_report_is_one_file_with_the_whole_case(shop, tmp_path):
     kmgraph.report(shop, NEEDS, budget=200, output=tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    for said in ("Why Middle beats Books", "cost is at most 60", "within 200", "How firm"):
+    for said in ("Why Middle beats Books", "and is at most 60", "within 200", "How firm"):
         assert said in page
     assert not re.search(r"<(script|link|img|a)\b|url\(|@import", page)
 

@@ -139,3 +139,28 @@ def test_an_unusable_target_is_not_saved(shop, parts, cause):
     with pytest.raises(InputError, match=cause):
         kmgraph.save_target(shop, Target(ALL, **parts))
     assert kmgraph.targets(shop) == []
+
+
+def test_a_column_that_had_no_part_in_a_target_is_named(shop):
+    sheet = text("needs.csv", "Function,Minimum,Books,Hunch\nledger,1,1,0.2\ntax,0.5,1,0.9\n")
+    notices = kmgraph.select(shop, sheet).notices
+    assert notices[0].startswith('In needs.csv, "Hunch" had no part')
+
+
+def test_a_target_s_sheet_ranks_as_the_target_does(shop):
+    def fits(target=None, **how):
+        return [(row.mesh, row.fit) for row in kmgraph.select(shop, target, **how).ranking]
+
+    def as_file(download):
+        return kmgraph.File(download.name, download.content)
+
+    deep = "Module,Function,Deep\nX,stock,0.5\nX,wages,0.9\n"
+    kmgraph.import_(shop, text("deep.csv", deep))
+    like = kmgraph.template(shop, like="Deep", rank_by="fit", format="csv")
+    assert fits(as_file(like)) == fits(like="Deep")
+    kmgraph.save_target(shop, Target((Requirement("ledger", 1), Requirement("stock", 0.3))))
+    assert fits(as_file(kmgraph.export(shop, targets="Target", format="csv"))) == fits(
+        saved="Target"
+    )
+    kmgraph.save_target(shop, like="Deep")
+    assert "another layer" in kmgraph.export(shop, targets="Deep", format="csv").notices[0]

@@ -60,7 +60,7 @@ def test_a_decision_is_made_through_the_api(client, base):
     target = json.loads(to_json(NEEDS))
     assert client.post("/api/save-target", json={"target": target}).json["status"] == "added"
     explained = client.post("/api/explain", json={"saved": "Needs", "seed": 3})
-    assert explained.data == to_json(kmgraph.explain(base, NEEDS, seed=3))
+    assert explained.json == json.loads(to_json(kmgraph.explain(base, NEEDS, seed=3)))
     found = client.post("/api/combine", json={"target": target, "budget": 100, "at_most": 1}).json
     assert (found["meshes"], found["optimal"]) == (["Books"], True)
     assert client.post("/api/derive", json={"expression": "Books+Depot"}).json["status"] == "added"

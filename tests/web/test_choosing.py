@@ -11,12 +11,7 @@ from kmgraph.web.app import create_app
 from kmgraph.web.pages.target_form import TargetForm
 from kmgraph.web.settings import Settings
 from tests.files import shared
-from tests.samples import NEEDS, PLANT, document, flat, stock_shop, text
-
-
-@pytest.fixture
-def shop(base):
-    return stock_shop(base)
+from tests.samples import NEEDS, PLANT, document, flat, text
 
 
 def press(page, name):
@@ -77,7 +72,9 @@ def test_the_ranking_and_the_address_follow_the_typing(page, shop):
     level(page, "stock").fill("100%")
     level(page, "Weight of the module Logistics").fill("9")
     expect(page.locator("#best")).to_have_text("Depot")
-    expect(page.locator("[data-module=Logistics] .tally")).to_contain_text("75% of the target")
+    expect(page.locator("[data-module=Logistics] .tally").first).to_contain_text(
+        "75% of the target"
+    )
     expect(page.locator("#needs .fault")).to_have_count(0)
     page.get_by_text("Limits, such as a budget").click()
     level(page, "vendor is").fill("Acme")

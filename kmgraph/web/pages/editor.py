@@ -65,7 +65,7 @@ def _page(form: MeshForm, version: str, more: str | None = None, **shown: Any) -
     for table, count in _BLANK_ROWS.items():
         for _ in range(count + 10 * (table == more)):
             form.add(table)
-    focus = next(iter(form.errors), None)
+    focus = min(form.errors, key=lambda cell: ([*COLUMNS].index(cell[0]), cell[1]), default=None)
     if more:
         focus = more, first_blank[more], "label" if more == "point" else COLUMNS[more][0]
     return render_template("edit.html", form=form, version=version, focus=focus, **shown)

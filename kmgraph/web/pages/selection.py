@@ -9,9 +9,11 @@ from flask.typing import ResponseReturnValue
 from kmgraph.errors import ConflictError, InputError, KmgraphError
 from kmgraph.model.names import fold
 from kmgraph.model.target import Target
+from kmgraph.numeric.clouds.grades import GRADES
 from kmgraph.operations import clustering, saved_targets, selecting
 from kmgraph.operations.attributes import KnownAttribute, known_attributes
 from kmgraph.operations.selecting import Selection
+from kmgraph.operations.target_terms import terms_on_offer
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
 from kmgraph.web.pages import target_tree
@@ -122,7 +124,10 @@ def form_page(
         refusal=refusal,
         search=search,
         tree=target_tree.tree_of(form, search),
+        terms=target_tree.terms_of(form, terms_on_offer(snapshot)),
         strays=target_tree.strays_of(form),
+        grades=GRADES,
+        read_notices=link.notices,
         placeholders=target_tree.placeholders(form, outcome.target),
         tallies=outcome.tallies(form),
         attributes=sorted(attributes.values(), key=lambda known: fold(known.name)),

@@ -19,7 +19,7 @@ from kmgraph.model.outline import Branch, outline
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Requirement, Target
 from kmgraph.model.weights import HEAVIEST, ModuleWeight
-from kmgraph.operations.sources import degree_from
+from kmgraph.operations.sources import level_from
 from kmgraph.web.pages.typed import as_typed, number_from, whole_from
 
 Read = TypeVar("Read")
@@ -30,7 +30,6 @@ OF_ATTRIBUTE = ("min", "max", "is")
 
 _PLAIN = ("rank_by", "layers", "name", "opened", "version")
 _PREFIXES = tuple(f"{kind}:" for kind in (*OF_FUNCTION, *OF_MODULE, *OF_ATTRIBUTE))
-_level = partial(degree_from, what="The level")
 _bound = partial(number_from, what="The limit")
 _layer = partial(whole_from, what="The layer", least=1, most=limits.LAYERS)
 
@@ -122,7 +121,7 @@ class TargetForm:
 
     def _check_modules(self, branches: dict[str, Branch]) -> None:
         for name in self.named(("all",)):
-            self._read(f"all:{name}", _level)
+            self._read(f"all:{name}", level_from)
             if name not in branches:
                 self.errors[f"all:{name}"] = "The base has no such module. Clear this level."
 
@@ -130,11 +129,11 @@ class TargetForm:
         inherited, has_errors = self.inherited(), bool(self.errors)
         for name in dict.fromkeys([*self.names, *self.named(OF_FUNCTION)]):
             key, must = f"level:{name}", f"must:{name}" in self.fields
-            level, weight = self._read(key, _level), self._read(f"weight:{name}", _weight)
+            level, weight = self._read(key, level_from), self._read(f"weight:{name}", _weight)
             if key not in self.fields and key in inherited:
                 if has_errors:
                     continue
-                level = _level(inherited[key])
+                level = level_from(inherited[key])
             if must and not level:
                 self.errors.setdefault(key, "A must-have needs a level above 0.")
             if level:
@@ -144,7 +143,7 @@ class TargetForm:
                 yield Requirement(name, level, weight or 1.0, must, layer)
 
     def _limits(self) -> Iterator[Limit]:
-        for name in self.named(OF_ATTRIBUTE):
+        for name in sorted(self.named(OF_ATTRIBUTE)):
             most, least = (self._read(f"{kind}:{name}", _bound) for kind in ("max", "min"))
             if most is not None and least is not None and least > most:
                 self.errors[f"min:{name}"] = "The least is above the most."

@@ -23,20 +23,25 @@ class TargetLink:
     """A filled form. `source` names the saved target or the mesh that it is unchanged from.
 
     The target travels in the address where it fits, and else in the posted field `fields`.
+    `notices` are about reading an uploaded file.
     """
 
     form: TargetForm
     source: tuple[str, str] | None = None
+    notices: tuple[str, ...] = ()
 
     @classmethod
     def requested(cls, snapshot: Snapshot) -> "TargetLink":
         """Read the request: a form's fields, an uploaded file, or a name to start from."""
         values = {**request.values, **dict(parse_qsl(request.form.get("fields", "")))}
         form = TargetForm(snapshot.catalogue, values.items())
+        notices: tuple[str, ...] = ()
         if upload := request.files.get("file"):
             file = File(upload.filename or "", upload.read())
             options = SheetOptions(scale=values.get("scale", "").strip() or None)
-            form.fill(resolve(snapshot, file, options=options).target)
+            aim = resolve(snapshot, file, options=options)
+            form.fill(aim.target)
+            notices = aim.notices
         source = next(((key, values[key]) for key in _SOURCES if values.get(key)), None)
         if source and source[0] == "like":
             form.fill(resolve(snapshot, like=source[1]).target)
@@ -48,7 +53,7 @@ class TargetLink:
                 form.fields["name"] = f"Copy of {entry.name}"
             else:
                 form.fields |= {"opened": entry.name, "version": snapshot.version(entry)}
-        return cls(form, source)
+        return cls(form, source, notices)
 
     @cached_property
     def query(self) -> str:
@@ -69,7 +74,7 @@ class TargetLink:
 
     def to_address(self, anchor: str = "") -> Response | None:
         """Send a posted form on to an address that can be kept and shared, if there is one."""
-        if request.method != "POST" or not self.fits:
+        if request.method != "POST" or not self.fits or self.notices:
             return None
         others = [
             (key, value)

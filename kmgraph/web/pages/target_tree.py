@@ -1,11 +1,13 @@
 """The target form as a tree to draw: what is open, what a search hides, and what is asked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kmgraph.model.names import fold
 from kmgraph.model.outline import Branch
 from kmgraph.model.target import Target
 from kmgraph.operations.standings import Gap
+from kmgraph.operations.target_terms import is_term_name
 from kmgraph.web.pages.target_form import OF_FUNCTION, OF_MODULE, TargetForm
 from kmgraph.web.phrases import percent
 
@@ -42,7 +44,7 @@ def tree_of(form: TargetForm, search: str) -> Node:
         ]
         in_view = any(not n.is_hidden for n in below) or any(not out for _, out in functions)
         is_open = (
-            (in_view and not is_found)
+            (in_view and bool(wanted) and (not is_found or len(branch.inside) <= _MOST_UNFOLDED))
             or any(inner.is_open or inner.name in unfolding for inner in below)
             or any(name in unfolding for name, _ in functions)
         )
@@ -52,11 +54,20 @@ def tree_of(form: TargetForm, search: str) -> Node:
     return node(form.tree, False)
 
 
+def terms_of(form: TargetForm, offered: Sequence[str]) -> Node | None:
+    """Return the ontologies' terms that are on offer or asked for, and not in the tree already."""
+    asked = [name for name in form.named(OF_FUNCTION) if is_term_name(name)]
+    listed = set(form.names)
+    own = [(name, False) for name in dict.fromkeys([*offered, *asked]) if name not in listed]
+    return Node("", "", bool(asked), False, [], own) if own else None
+
+
 def strays_of(form: TargetForm) -> Node | None:
     """Return the functions and modules that the form names and the base does not have."""
     modules, functions = {branch.name for branch in form.tree.descendants()}, set(form.names)
     below = [Node(n, n, False, False, [], []) for n in form.named(OF_MODULE) if n not in modules]
-    own = [(name, False) for name in form.named(OF_FUNCTION) if name not in functions]
+    unknown = (name for name in form.named(OF_FUNCTION) if name not in functions)
+    own = [(name, False) for name in unknown if not is_term_name(name)]
     return Node("", "", True, False, below, own) if below or own else None
 
 

@@ -90,10 +90,10 @@ function narrow(parent, wanted, isFound, toOpen) {
       const details = row.querySelector("details");
       const hasIt = isFound || folded(details.firstElementChild.firstChild.textContent).includes(wanted);
       count = narrow(details, wanted, hasIt, toOpen);
-      if (count && (!hasIt || onlyRequired.checked)) toOpen.add(details);
+      if (count && (!hasIt || onlyRequired.checked || (wanted && count <= MOST_UNFOLDED / 5))) toOpen.add(details);
     } else if (row.classList.contains("need")) {
       const [name, level] = row.children;
-      const isRequired = /[1-9]/.test(level.value || level.placeholder);
+      const isRequired = /[1-9a-z]/i.test(level.value || level.placeholder);
       count = +((isFound || folded(name.textContent).includes(wanted)) && (isRequired || !onlyRequired.checked));
     } else continue;
     if (row.hidden === Boolean(count)) row.hidden = !count;

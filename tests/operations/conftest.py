@@ -1,8 +1,0 @@
-import pytest
-
-from tests.samples import stock_shop
-
-
-@pytest.fixture
-def shop(base):
-    return stock_shop(base)
