@@ -205,7 +205,7 @@ class ScoreColumns:
 
     def unassessed(self, snapshot: Snapshot) -> NDArray[np.bool_]:
         """Return meshes × columns, true where none of a column's functions was assessed."""
-        return self.scores(snapshot.profiles.unassessed) == 1
+        return np.asarray(self.scores(snapshot.profiles.unassessed) == 1)
 
 
 def base_table(snapshot: Snapshot, by: By = "module", attributes: bool = True) -> DataTable:

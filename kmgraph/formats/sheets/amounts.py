@@ -36,8 +36,12 @@ class Amount(NamedTuple):
     unit: str = ""
 
     def is_in_doubt(self, mark: str) -> bool:
-        """Whether it may have thousands or decimals, given the decimal mark or "" for unknown."""
-        return not mark and AMBIGUOUS_NUMBER.fullmatch(self.figure) is not None
+        """Whether it may have thousands or decimals, given the decimal mark or "" for unknown.
+
+        Money seldom has three decimals, so 90.000 € is in doubt even where the mark is a point.
+        """
+        unsure = not mark or bool(self.currency and mark in self.figure)
+        return unsure and AMBIGUOUS_NUMBER.fullmatch(self.figure) is not None
 
     def ungrouped(self, mark: str) -> str:
         """Return the figure without its thousands marks."""

@@ -146,6 +146,13 @@ def _read_column(
                     grid.at_cell(row, column), amounts.mark_used(mark, text, float(value))
                 )
         else:
+            if money and not told:
+                told = True
+                report.notice(
+                    grid.at_cell(row, column),
+                    f"{cells.quote(text)} is kept as text. To make it a number, move its unit to "
+                    "the header.",
+                )
             values.append((row, _TRUTHS.get(fold(text), _value(text, text))))
     if len(currencies) > 1:
         report.fail(

@@ -87,9 +87,10 @@ class ColumnReader:
             for text in odd
         }
         doubtful = [t for t in figures if (amount := typed[t]) and amount.is_in_doubt("")]
-        if not mark:
-            faults |= {text: amounts.doubt_about(text) for text in doubtful}
-        elif doubtful and not marks:
+        if len(marks) != 1 and doubtful:
+            faults |= {
+                t: amounts.doubt_about(t) for t, a in typed.items() if a and a.is_in_doubt(mark)
+            }
             said_so = amounts.mark_used(mark, doubtful[0], figures[doubtful[0]])
             self.report.notice(self.grid.at_column(column), said_so)
         self._fail(column, texts, faults)

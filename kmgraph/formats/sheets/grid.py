@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 
 from kmgraph import limits
 from kmgraph.errors import LimitError
@@ -28,6 +29,17 @@ class StoredNumber(str):
     """The text of a cell that a workbook holds as a number, so that its point is a decimal one."""
 
     __slots__ = ()
+
+
+class Look(NamedTuple):
+    """The formatting of a cell that may carry meaning."""
+
+    indent: float = 0
+    bold: bool = False
+    struck: bool = False
+
+
+PLAIN = Look()
 
 
 def letter(column: int) -> str:
@@ -65,11 +77,13 @@ class Grid:
     spaces: dict[Place, int] = field(default_factory=dict)
     """The number of spaces that a cell started with."""
     bold: set[Place] = field(default_factory=set)
+    struck: set[Place] = field(default_factory=set)
     sums_above: set[Place] = field(default_factory=set)
     """The cells with a formula over a range of their own column that starts above them."""
     sums_below: set[Place] = field(default_factory=set)
     merges: list[tuple[range, range]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
+    grouped_rows: set[int] = field(default_factory=set)
     hidden: bool = False
     separator: str = ""
     guessed_encoding: str = ""
@@ -178,7 +192,7 @@ class Book:
             where = self._sheets[-1].at_cell(row, column)
             check_extent(where, self._height, self._width, self._earlier)
 
-    def put(self, row: int, column: int, raw: str, indent: float = 0, bold: bool = False) -> None:
+    def put(self, row: int, column: int, raw: str, look: Look = PLAIN) -> None:
         """Set a cell of the current sheet."""
         text = raw if isinstance(raw, StoredNumber) else raw.strip(BLANKS)
         if not text:
@@ -193,10 +207,12 @@ class Book:
         cells[column] = text
         if len(text) < len(raw):
             grid.note_spaces(row, column, raw)
-        if indent:
-            grid.indents[row, column] = indent
-        if bold:
+        if look.indent:
+            grid.indents[row, column] = look.indent
+        if look.bold:
             grid.bold.add((row, column))
+        if look.struck:
+            grid.struck.add((row, column))
 
     def merge(self, rows: range, columns: range) -> None:
         """Note a merged range of the current sheet."""

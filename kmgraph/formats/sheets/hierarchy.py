@@ -10,21 +10,22 @@ from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.columns import Field, Role
 from kmgraph.formats.sheets.entries import Entry, Matrix
 from kmgraph.formats.sheets.grid import too_large
+from kmgraph.formats.sheets.labels import splitter
 from kmgraph.formats.sheets.report import at_cells
+from kmgraph.formats.sheets.totals import head_their_runs
 from kmgraph.formats.sheets.vocabulary import Heading
-from kmgraph.model.names import LabelPath, fold, tidy
+from kmgraph.model.names import fold
 
 Parents = list[int | None]
 """For each entry, the position of the entry that it is listed under."""
 
 _FINAL_ZEROS = re.compile(r"([.,]0{1,3}){1,9}$")
-_FIGURE = re.compile(r"[$€£]? ?[0-9]")
 _NUMBERED = re.compile(r"([0-9]+(?:\.[0-9]+)*)[.)]?\s+(\S.*)", re.DOTALL)
 
 
 def assign_paths(matrix: Matrix, entries: list[Entry]) -> None:
     """Set the path of each entry. Every entry has a label."""
-    split = _splitter(matrix, entries)
+    split = splitter(matrix, entries)
     if len(matrix.labels) > 1:
         matrix.layout.append("level columns")
         parents, own = _by_levels(matrix, entries)
@@ -65,50 +66,6 @@ def _parents_first(parents: Parents) -> list[int]:
             position = parents[position]
         order |= dict.fromkeys(reversed(chain))
     return list(order)
-
-
-def _splitter(matrix: Matrix, entries: list[Entry]) -> Callable[[str], LabelPath]:
-    """Return the function that divides a cell. "In/out" is a path only where all cells are.
-
-    "Uptime > 99%" is one only where other rows show that Uptime is a module.
-    """
-    labels = [matrix.label(entry) for entry in entries]
-    declared = matrix.columns.labels[-1].kind is Heading.PATH
-    separator = cells.PATH_SEPARATOR
-    if len(matrix.labels) == 1 and not any(map(separator.search, labels)):
-        for mark in (">", "::", "\\", "|", "/") if declared else (">", "::", " / "):
-            marked = [label for label in labels if mark in label and not cells.is_literal(label)]
-            starts = {label.partition(mark)[0] for label in marked}
-            if marked and (declared or len(starts) < len(marked) >= 0.9 * len(labels)):
-                separator = re.compile(re.escape(mark))
-                break
-    known: dict[str, LabelPath] = {}
-    pieces = re.compile(f"({separator.pattern})").split
-    modules = {fold(entry.texts[column]) for entry in entries for column in matrix.labels[:-1]}
-    for label in filter(separator.search, labels):
-        pairs = pairwise(separator.split(label))
-        modules.update(fold(outer) for outer, inner in pairs if not _FIGURE.match(inner))
-
-    def split(text: str) -> LabelPath:
-        if text not in known:
-            parts = [""] if cells.is_literal(text) else pieces(tidy(text))
-            joined = parts[:1]
-            for outer, mark, inner in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
-                compares = mark == " > " and _FIGURE.match(inner) and not _FIGURE.match(outer)
-                if compares and not declared and fold(outer) not in modules:
-                    joined[-1] += mark + inner
-                    matrix.report.notice(
-                        matrix.grid.title,
-                        f"{cells.quote(outer + mark + inner)} is read as one name. If it is a "
-                        "path, write › for >.",
-                    )
-                else:
-                    joined.append(inner)
-            path = tuple(filter(None, map(str.strip, joined)))
-            known[text] = path if len(path) > 1 else (cells.name(text),)
-        return known[text]
-
-    return split
 
 
 def _by_levels(matrix: Matrix, entries: list[Entry]) -> tuple[Parents, list[list[str]]]:
@@ -216,6 +173,8 @@ def _depths(matrix: Matrix, entries: list[Entry]) -> list[tuple[float, int]]:
     ]
     paths = sum(bool(cells.PATH_SEPARATOR.search(matrix.label(entry))) for entry in entries)
     sections = [] if 2 * paths >= len(entries) else _sections(matrix, entries, candidates)
+    if len(set(indents)) == 1 and not paths:
+        sections = sorted({*sections, *_scored_sections(matrix, entries)})
     ranks = {}
     runs = _runs(sections)
     for run in runs:
@@ -224,6 +183,32 @@ def _depths(matrix: Matrix, entries: list[Entry]) -> list[tuple[float, int]]:
     if ranks:
         matrix.layout.append("section rows")
     return [(indent, ranks.get(position, 0)) for position, indent in enumerate(indents)]
+
+
+def _scored_sections(matrix: Matrix, entries: list[Entry]) -> list[int]:
+    """Return the rows that stand out and sum up the rows below them, as a section's heading may."""
+    grid, column = matrix.grid, matrix.labels[0]
+    formulas = {row for row, at in grid.sums_below if at in matrix.score_columns}
+    marks: list[Callable[[Entry], bool]] = [
+        lambda entry: entry.row in formulas,
+        lambda entry: (entry.row, column) in grid.bold,
+        lambda entry: entry.row not in grid.grouped_rows,
+        lambda entry: matrix.label(entry).isupper() and len(matrix.label(entry)) > 3,
+    ]
+    for mark in marks:
+        heads = [position for position, entry in enumerate(entries[:-1]) if mark(entry)]
+        if heads[:1] != [0] or 2 * len(heads) > len(entries) or not entries[0].scored:
+            continue
+        if mark is marks[0] or (len(heads) > 1 and head_their_runs(matrix, entries, heads)):
+            return heads
+        if len(heads) > 1 and mark is not marks[-1]:
+            matrix.report.notice(
+                at_cells(grid, [(entries[position].row, column) for position in heads]),
+                "these look like headings, but have scores of their own and are read as "
+                "functions. If they are modules, indent the rows inside them.",
+            )
+            break
+    return []
 
 
 def _runs(positions: list[int]) -> list[list[int]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.answers import join_answers
+from kmgraph.formats.sheets.cautions import check_one_table, check_scale
 from kmgraph.formats.sheets.columns import Field, Role
 from kmgraph.formats.sheets.entries import Matrix
 from kmgraph.formats.sheets.grid import letter
@@ -26,6 +27,7 @@ _LEFT_OUT = {
 def read_matrix(matrix: Matrix, stem: str, progress: Progress) -> tuple[Scorecard, Scored]:
     """Return a matrix's rows, products and targets. Faults go to its report."""
     progress("Finding the functions", 0, 0)
+    check_one_table(matrix)
     join_answers(matrix)
     rows = read_rows(matrix)
     entries, indexes = rows.functions, matrix.score_columns
@@ -43,6 +45,7 @@ def read_matrix(matrix: Matrix, stem: str, progress: Progress) -> tuple[Scorecar
         matrix.report,
         products=len(matrix.products),
     )
+    check_scale(matrix, texts)
     products: dict[str, tuple[Field, Product]] = {}
     for done, (column, own) in enumerate(zip(matrix.products, texts, strict=False), start=1):
         name = _mesh_name(matrix, column, own, stem)

@@ -15,7 +15,7 @@ from kmgraph.formats.sheets.options import SheetOptions
 from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.results import Column, Reading, Understanding
 from kmgraph.formats.sheets.scores import Key, Scored
-from kmgraph.formats.sheets.stacking import EVERY_SHEET, stack
+from kmgraph.formats.sheets.stacking import EVERY_SHEET, stack, sums_up
 from kmgraph.formats.sheets.table import Table, find_table
 from kmgraph.formats.sheets.vocabulary import LABELS, OWNERS, Heading, heading
 from kmgraph.model.names import fold, tidy
@@ -59,6 +59,10 @@ def read_sheet(
         report.problems += own.problems
     if len(parts) < len(chosen):
         raise report.error(file.name)
+    for found, card, _ in list(parts):
+        if len(parts) > 1 and sums_up(card, [part for part in chosen if part is not found.grid]):
+            report.skip(found.grid.title, "a summary of the other sheets")
+            parts = [part for part in parts if part[0] is not found]
     matrix, scorecard, _ = parts[0]
     layout = [way for found, _, _ in parts for way in found.layout]
     scales = {scored.scale: found.grid for found, _, scored in reversed(parts)}
@@ -114,7 +118,7 @@ def _attributes(grid: Grid, key: Key, *meshes: str) -> AttributeTable | None:
 def _read_only_attributes(
     table: AttributeTable, grids: list[Grid], sheets: tuple[str, ...]
 ) -> Reading:
-    grid, report = table.grid, Report()
+    grid, report = table.grid, Report.about(table.grid)
     attributes = read_attributes([table], (), report)
     if report.problems:
         raise report.error(grid.file)
@@ -139,6 +143,7 @@ def _read_only_attributes(
         words={},
         columns=columns,
         skipped=tuple(report.skipped),
+        notices=tuple(report.notices),
     )
     return Reading(Scorecard((), attributes=attributes), understood)
 

@@ -10,6 +10,7 @@ from kmgraph.formats.sheets.columns import DEMAND_ROLES, Field, Role
 from kmgraph.formats.sheets.entries import Entry, Matrix
 from kmgraph.formats.sheets.grid import too_large
 from kmgraph.formats.sheets.hierarchy import assign_paths
+from kmgraph.formats.sheets.labels import drop_ornaments, tell_of_lone_paths
 from kmgraph.formats.sheets.report import at_cells
 from kmgraph.formats.sheets.scores import UNLISTED, explain_broken
 from kmgraph.formats.sheets.totals import subtotals, without_totals
@@ -50,9 +51,12 @@ class _Tree:
 
 def read_rows(matrix: Matrix) -> Rows:
     """Return the rows of a matrix that are functions, each with its path."""
-    entries = without_totals(matrix, _without_notes(matrix, matrix.entries()))
+    entries = _without_notes(matrix, matrix.entries())
+    drop_ornaments(matrix, entries)
+    entries = without_totals(matrix, entries)
     entries = _labelled(matrix, entries)
     assign_paths(matrix, entries)
+    tell_of_lone_paths(matrix, entries)
     tree = _Tree()
     nodes = {entry: tree.add(entry.path) for entry in entries}
     if matrix.one_row_per_score:
@@ -103,7 +107,7 @@ def _without_notes(matrix: Matrix, entries: list[Entry]) -> list[Entry]:
             )
             below = below and (len(matrix.labels) == 1 or not entry.texts[matrix.labels[-1]])
         start, colon, rest = label.partition(":")
-        remark = re.match(r"(#|//|\*+) ", label) or (
+        remark = re.match(r"(#|//|\*+) |\((blank|leer)\)$", label) or (
             colon and rest and ASIDE.fullmatch(plain(start))
         )
         if _is_decoration(matrix, entry):
@@ -286,6 +290,10 @@ def _tell_of_odd_rows(matrix: Matrix, functions: list[Entry]) -> None:
 
     tell(
         [e for e in functions if e.row in matrix.grid.hidden_rows], "hidden, but read all the same"
+    )
+    tell(
+        [e for e in functions if (e.row, matrix.label_column(e)) in matrix.grid.struck],
+        "struck through, but read all the same. Delete the row if it no longer counts.",
     )
     if matrix.products and len(matrix.labels) == 1:
         tell(

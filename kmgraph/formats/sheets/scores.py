@@ -143,6 +143,13 @@ def read_scores(
     words = key.words_among(distinct)
     texts = {text: None for column in distinct for text in column if text not in ("", UNLISTED)}
     scores = {text: key.score(text, words) for text in texts}
+    unknown = {text for text, score in scores.items() if score is None}
+    if words_in_levels := unknown.difference(*distinct[:products]):
+        from kmgraph.numeric.clouds.grades import GRADES, level_of
+
+        for text in words_in_levels:
+            if word_key(text) in GRADES:
+                scores[text] = Score(level_of(word_key(text)), tidy(text))
     faulty = {text for text, score in scores.items() if score is None}
     if faulty:
         places = defaultdict(list)

@@ -118,7 +118,7 @@ def _names(where: str, down: Sequence[str], across: Sequence[str]) -> list[str]:
     if columns[: len(rows) - 1] == rows[1:] and len(columns) <= len(rows):
         return [down[0], *across]
     if rows[:-1] == columns or columns[:-1] == rows:
-        return list(max(down, across, key=len))
+        return list(down if len(down) > len(across) else across)
     lone = next(name for name in (*down, *across) if fold(name) not in set(rows) & set(columns))
     raise InputError(
         f"{where} is not a similarity matrix, which has the same names down and across: "

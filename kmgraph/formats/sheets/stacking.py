@@ -44,6 +44,12 @@ def stack(parts: Sequence[tuple[Grid, Scorecard]], report: Report) -> Scorecard:
     )
 
 
+def sums_up(scorecard: Scorecard, others: Sequence[Grid]) -> bool:
+    """Whether most rows of a sheet are named after the other sheets."""
+    names = {fold(grid.name or "") for grid in others}
+    return 2 * sum(fold(path[-1]) in names for path in scorecard.rows) > len(scorecard.rows)
+
+
 def _columns(scorecard: Scorecard) -> dict[tuple[str, str], str]:
     """Name a scorecard's meshes and targets for a message."""
     return {("mesh", fold(p.name)): cells.quote(p.name) for p in scorecard.products} | {

@@ -9,7 +9,18 @@ from kmgraph.formats.sheets.attributes import AttributeTable, attribute_table
 from kmgraph.formats.sheets.grid import Grid
 from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.scores import Key
-from kmgraph.formats.sheets.vocabulary import ASIDE, LABELS, LEVELS, Heading, heading, plain
+from kmgraph.formats.sheets.vocabulary import (
+    ASIDE,
+    CROSSES,
+    LABELS,
+    LEVELS,
+    TICKS,
+    WORDS,
+    Heading,
+    heading,
+    plain,
+    word_key,
+)
 from kmgraph.model.names import fold
 
 _ROWS_SEARCHED = 60
@@ -107,6 +118,14 @@ def _reach(texts: list[str]) -> int:
     return sum(map(bool, texts)) + texts.index(_first(texts))
 
 
+def _heads_ticks(grid: Grid, row: int) -> bool:
+    """Whether a row's words, such as Yes and No, stand above nothing but ticks."""
+    columns = [at for at, text in enumerate(grid.rows[row]) if word_key(text) in WORDS]
+    own = {word_key(grid.rows[row][at]) for at in columns}
+    below = {word_key(texts[at]) for texts in grid.rows[row + 1 : row + 6] for at in columns} - {""}
+    return len(own) > 1 and bool(below) and below <= TICKS | CROSSES and own.isdisjoint(below)
+
+
 def _find_header(grid: Grid, key: Key) -> int | None:
     """The header is the fullest row before the scores start, unless one says "Function"."""
     rows = list(islice((row for row, texts in enumerate(grid.rows) if any(texts)), _ROWS_SEARCHED))
@@ -123,7 +142,7 @@ def _find_header(grid: Grid, key: Key) -> int | None:
         if count == 2 and _is_property(_first(texts)):
             continue
         known = count > 1 and _names_labels(texts)
-        scored = _has_scores(texts, key)
+        scored = _has_scores(texts, key) and not (known and _heads_ticks(grid, row))
         rank = (known, _reach(texts), block, -row)
         if scored or scores_started:
             takes_over = best is None or (not scored and not best[0] and rank[1] >= best[1])

@@ -120,7 +120,7 @@ def _weights(matrix: Matrix, rows: Rows, column: Field) -> list[float]:
     missing = [
         (entry.row, column.index)
         for entry in (rows.functions[position] for position in sorted(blank))
-        if not levels or any(matrix.key.amount(entry.texts[level]) for level in levels)
+        if not levels or any(_asks(matrix, entry.texts[level]) for level in levels)
     ]
     if missing and any(text.endswith("%") for text in column.counts):
         matrix.report.fail(
@@ -130,6 +130,11 @@ def _weights(matrix: Matrix, rows: Rows, column: Field) -> list[float]:
     elif missing and column.counts:
         matrix.report.notice(at_cells(matrix.grid, missing), "no weight, so it counts as 1")
     return weights
+
+
+def _asks(matrix: Matrix, level: str) -> bool:
+    """Whether a level is above 0. A word that the key does not know is a grade, or a fault."""
+    return bool(matrix.key.amount(level) or (level and not matrix.key.recognises(level)))
 
 
 def _must(matrix: Matrix, entry: Entry, column: Field) -> bool:

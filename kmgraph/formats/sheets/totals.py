@@ -1,12 +1,14 @@
 """Rows that sum up other rows. A name only raises the suspicion: the cells must bear it out."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.columns import Role
 from kmgraph.formats.sheets.entries import Entry, Matrix
+from kmgraph.formats.sheets.footers import is_footer, rounding
 from kmgraph.formats.sheets.grid import Place
 from kmgraph.formats.sheets.report import at_cells
 from kmgraph.formats.sheets.scores import UNLISTED
@@ -63,20 +65,10 @@ class _Arithmetic:
         shares = [mean / self._high for mean in means]
         sums = [total, weighted, weighted / 100]
         for result in means if rounded else [*sums, *means, *shares, *(100 * s for s in shares)]:
-            if all(abs(result[i] - n) <= _rounding(texts[i], rounded) for i, n in numbers):
+            if all(abs(result[i] - n) <= rounding(texts[i], rounded) for i, n in numbers):
                 spread = (squares[i] - 2 * n * total[i] + n * n * count[i] for i, n in numbers)
                 return sum(bool(value > 1e-9) for value in spread)
         return None
-
-
-def _rounding(text: str, rounded: bool) -> float:
-    """Return how far the number shown may be from the exact result."""
-    decimals = re.search(r"[.,]([0-9]+)", text)
-    if text.endswith("%"):
-        return 0.0051 * 10.0 ** -len(decimals[1] if decimals else "") + 1e-9
-    if decimals:
-        return 0.51 * 10.0 ** -len(decimals[1]) + 1e-9
-    return 0.5 if rounded or len(text) > 1 else 1e-9
 
 
 def _is_figures(matrix: Matrix, entry: Entry) -> bool:
@@ -167,8 +159,9 @@ class _Judge:
         self.notations: set[str] = set()
         """How the rows kept so far write their scores."""
         ordinary = [entry for entry in entries if entry.scored and entry not in suspects]
-        texts = {entry.texts[column] for column in matrix.score_columns for entry in ordinary}
+        texts = Counter(e.texts[column] for column in matrix.score_columns for e in ordinary)
         self._usual = {number for number in map(cells.number, texts) if number is not None}
+        self._repeated = {cells.number(text) for text, count in texts.items() if count > 1}
         self._in_words = bool(ordinary) and not self._usual
         identifiers = [column.index for column in matrix.columns.having(Role.ID, Role.OUTLINE)]
         self._always_filled = [
@@ -195,8 +188,10 @@ class _Judge:
         # With scores such as 1 to 5, "Credit score" often equals an average by chance.
         numbers = {cells.number(entry.texts[column]) for column in matrix.score_columns} - {None}
         apart = matrix.after_gap(entry) and entry in self._last
-        if entry in self._suspects or (after_total and entry in self._last):
+        if entry in self._suspects:
             return any(matches) and (after_total or apart or not numbers <= self._usual)
+        if after_total and entry in self._last and self._is_outside(entry) and any(matches):
+            return True
         # Without such a name it takes another notation, and a gap or several different results.
         notations = _notations(matrix, entry)
         if not notations.isdisjoint(self.notations):
@@ -207,6 +202,11 @@ class _Judge:
             return True
         return False
 
+    def _is_outside(self, entry: Entry) -> bool:
+        """Whether a row lacks a cell that all others have, or has a number that is no score."""
+        lacks = not all(entry.texts[column] for column in self._always_filled)
+        return lacks or _is_beyond_scale(self._matrix, entry)
+
     def doubt(self, entry: Entry, matches: list[int | None]) -> str:
         """Say why a row that is no total might be one, or return "" if nothing suggests it."""
         if self._suspects.get(entry):
@@ -215,7 +215,11 @@ class _Judge:
             return ""
         if _notations(self._matrix, entry).isdisjoint(self.notations):
             return "though it is scored in another way than the rows above"
-        columns = max(match or 0 for match in matches) + self._matrix.after_gap(entry)
+        numbers = {cells.number(entry.texts[column]) for column in self._matrix.score_columns}
+        apart = self._matrix.after_gap(entry)
+        if not apart and (entry is not self._last[-1] or numbers - {None} <= self._repeated):
+            return ""
+        columns = max(match or 0 for match in matches) + apart
         return "though it equals a sum or average of the rows above" if columns > 1 else ""
 
 
@@ -235,7 +239,7 @@ def without_totals(
     footer = set(_footer(matrix, entries))
     formulas = _rows_of(matrix, matrix.grid.sums_above)
     closing = _closing(matrix, entries)
-    if not entries or not (suspects or footer or formulas or closing):
+    if not entries:
         return entries
     arithmetic, judge = _Arithmetic(matrix, entries), _Judge(matrix, entries, suspects)
     of_modules = [_Arithmetic(matrix, summaries).tallies.sum(axis=0)] if summaries else []
@@ -246,7 +250,9 @@ def without_totals(
     for position, entry in enumerate(entries):
         label = matrix.label(entry)
         matches: list[int | None] = []
-        if entry in footer or entry.row in formulas:
+        is_late = position >= len(entries) - 2 * _FOOTER_ROWS
+        closes = is_late and is_footer(matrix, entry, kept, total or matrix.after_gap(entry))
+        if closes or entry in footer or entry.row in formulas:
             total = True
         elif kept and (entry in suspects or entry in closing) and _is_figures(matrix, entry):
             tallies = [running - start for start in starts.values()] + of_modules
@@ -276,6 +282,20 @@ def without_totals(
             running = running + arithmetic.tallies[position]
         kept.append(entry)
     return kept
+
+
+def head_their_runs(matrix: Matrix, entries: Sequence[Entry], heads: Sequence[int]) -> bool:
+    """Whether the rows at `heads` give the sum or average of the rows down to the next one."""
+    arithmetic = _Arithmetic(matrix, entries)
+    suspects = _suspects(matrix, entries)
+    results = []
+    for head, end in pairwise([*heads, len(entries)]):
+        inside = [at for at in range(head + 1, end) if not suspects.get(entries[at])]
+        tally = arithmetic.tallies[inside].sum(axis=0)
+        ways = (False, True) if matrix.key.scale.high > 1 else (False,)
+        found = [arithmetic.compare(entries[head], tally, rounded=way) for way in ways]
+        results.append(max((columns for columns in found if columns is not None), default=None))
+    return any(results) and 3 * results.count(None) < len(results)
 
 
 def subtotals(

@@ -15,7 +15,7 @@ class Heading(Enum):
 
     TARGET = (
         rf"target( {_LEVEL})?|(wanted|desired|ideal) {_LEVEL}|(soll|ziel) ?(wert|niveau|profil)?"
-        r"|cible"
+        r"|cible|to be"
     )
     MINIMUM = (
         rf"min(imum)?( required| acceptable)?( {_LEVEL}| requirement)?( required)?|threshold"
@@ -28,7 +28,8 @@ class Heading(Enum):
         r"|wt|wichtigkeit|poids|pondération|peso|权重"
     )
     MUST = (
-        rf"(is )?(must( haves?)?|mandatory|required|essential|knock ?out|k\.?o)( {_SUBJECT})?"
+        rf"(is )?(must( haves?)?|mandatory|required|essential|needed|show ?stopper|deal ?breaker"
+        rf"|knock ?out|k\.?o)( {_SUBJECT})?"
         r"|(k\.?o\.?|muss|pflicht) ?(kriterium|anforderung)?|obligatoire"
     )
     OPTIONAL = r"(nice to|should|could|won't) haves?|optional|desirable|kann ?(kriterium)?"
@@ -65,7 +66,7 @@ class Heading(Enum):
     COMPUTED = (
         r"((grand |row )?totals?|sum|average|avg|mean|median|max(imum)?( possible)?|best|overall)"
         rf"( {_LEVEL})?|summe|gesamt(punkte|punktzahl)?|mittelwert|durchschnitt|max punkte"
-        r"|rank(ing)?|winner|gap|count"
+        r"|rank(ing)?|winner|gap|count|diff(erence)?|differenz|ø|σ|δ"
         r"|(.* )?(weighted|wtd|gewichtet)( score| points)?"
     )
     NOTES = (
@@ -90,6 +91,7 @@ ROLE_WORD = re.compile(
     r"\b(weight\w*|importance|\w*gewicht\w*|must|mandatory|required|optional|muss|pflicht\w*"
     r"|prio|priorit\w+|critical(ity)?|in scope|min|minimum|mindest\w+|threshold|target|soll|ziel"
     r"|totals?|sum|summe|gesamt\w*|average|avg|durchschnitt\w*|overall|rank(ing)?|^max(imum)?)\b"
+    r"|^(needs?|relevan(t|ce|z)|fa[ck]tor|multiplier|goal|wish|wanted|desired|scope|delta|variance)$"
 )
 """Finds a word that makes an unknown header likelier to be a demand or a result than a mesh."""
 

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
 from kmgraph import limits
-from kmgraph.formats.sheets.grid import UNCALCULATED, Book, Grid, number_text
+from kmgraph.formats.sheets.grid import PLAIN, UNCALCULATED, Book, Grid, Look, number_text
 
 _OFFICE, _TABLE, _TEXT, _STYLE, _FO = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -24,8 +24,7 @@ _MOST_SPACES = 100
 
 @dataclass(frozen=True)
 class _Style:
-    indent: float = 0
-    bold: bool = False
+    look: Look = PLAIN
     hidden: bool = False
 
 
@@ -85,7 +84,7 @@ def _read_row(
             name = cell.get(f"{_TABLE}style-name") or sheet.column_style(column)
             style = styles.get(name) or _Style()
             for row in rows:
-                book.put(row, column, text, style.indent, style.bold)
+                book.put(row, column, text, style.look)
                 if formula:
                     sheet.grid.note_formula(row, column, formula)
                 if height * width > 1:
@@ -128,8 +127,9 @@ def _text(element: Element) -> str:
 def _style(element: Element) -> _Style:
     settings = {name: value for child in element for name, value in child.items()}
     margin = re.fullmatch(r"([0-9.]+)(mm|cm|in|pt)", settings.get(f"{_FO}margin-left", ""))
-    return _Style(
+    look = Look(
         indent=round(float(margin[1]) * _MILLIMETRES[margin[2]], 1) if margin else 0,
         bold=settings.get(f"{_FO}font-weight") == "bold",
-        hidden=settings.get(f"{_TABLE}display") == "false",
+        struck=settings.get(f"{_STYLE}text-line-through-style", "none") != "none",
     )
+    return _Style(look, hidden=settings.get(f"{_TABLE}display") == "false")

@@ -5,7 +5,7 @@ import io
 import xlrd
 
 from kmgraph.formats.file import File
-from kmgraph.formats.sheets.grid import Book, number_text
+from kmgraph.formats.sheets.grid import Book, Look, number_text
 
 
 def read_xls(file: File, book: Book) -> None:
@@ -29,12 +29,15 @@ def read_xls(file: File, book: Book) -> None:
                     style = workbook.xf_list[sheet.cell_xf_index(row, column)]
                     number_format = workbook.format_map[style.format_key].format_str
                     text = _text(sheet.cell(row, column), number_format or "", workbook)
-                    bold = workbook.font_list[style.font_index].weight > 500
+                    font = workbook.font_list[style.font_index]
                     indent = style.alignment.indent_level if style.alignment else 0
-                    book.put(row, column, text, indent, bold)
+                    book.put(
+                        row, column, text, Look(indent, font.weight > 500, bool(font.struck_out))
+                    )
         for top, bottom, left, right in sheet.merged_cells:
             book.merge(range(top, bottom), range(left, right))
         grid.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
+        grid.grouped_rows = {row for row, info in sheet.rowinfo_map.items() if info.outline_level}
         workbook.unload_sheet(index)
 
 
