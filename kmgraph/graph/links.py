@@ -8,7 +8,7 @@ from typing import Any
 import pyoxigraph as ox
 
 from kmgraph.errors import InputError
-from kmgraph.graph.dataset import Store, rows
+from kmgraph.graph.dataset import Store, label, rows
 from kmgraph.graph.vocabulary import TYPE, Iris, term
 from kmgraph.model.link import Link, Relation
 
@@ -52,7 +52,7 @@ def put_links(store: Store, iris: Iris, links: Iterable[Link]) -> None:
 
 def remove_link(store: Store, iris: Iris, one: str, other: str) -> None:
     """Remove the link between two ends, with its plain triple."""
-    graph, ends = iris.links, (_node(one), _node(other))
+    graph, ends = iris.links, (end_node(one), end_node(other))
     for start, end in (ends, ends[::-1]):
         stale = list(store.quads_for_pattern(start, None, end, graph))
         for quad in store.quads_for_pattern(None, _FROM, start, graph):
@@ -93,7 +93,7 @@ def _plain(store: Store, graph: ox.NamedNode) -> set[ox.Quad]:
 
 
 def _triple(link: Link, graph: ox.NamedNode) -> ox.Quad:
-    return ox.Quad(_node(link.subject), MAPPINGS[link.relation], _node(link.object), graph)
+    return ox.Quad(end_node(link.subject), MAPPINGS[link.relation], end_node(link.object), graph)
 
 
 def _record(link: Link, iris: Iris) -> Iterator[ox.Quad]:
@@ -102,8 +102,8 @@ def _record(link: Link, iris: Iris) -> Iterator[ox.Quad]:
     time_type = term("xsd:dateTime" if "T" in link.time else "xsd:date")
     said: dict[ox.NamedNode, Any] = {
         TYPE: term("km:Link"),
-        _FROM: _node(link.subject),
-        _TO: _node(link.object),
+        _FROM: end_node(link.subject),
+        _TO: end_node(link.object),
         term("km:linksAs"): MAPPINGS[link.relation],
         term("km:linkStatus"): ox.Literal(link.status),
         term("dcterms:creator"): link.author and ox.Literal(link.author),
@@ -118,7 +118,16 @@ def _record(link: Link, iris: Iris) -> Iterator[ox.Quad]:
         yield _triple(link, iris.links)
 
 
-def _node(iri: str) -> ox.NamedNode:
+def as_point(store: Store, iri: str) -> tuple[str, str] | None:
+    """If an IRI is a point's, return its mesh's IRI and its label."""
+    node = end_node(iri)
+    for mesh, _, _, graph in store.quads_for_pattern(None, term("km:hasPoint"), node):
+        return mesh.value, label(store, node, graph)
+    return None
+
+
+def end_node(iri: str) -> ox.NamedNode:
+    """Return the node for one end of a link. Raises `InputError` if it is no absolute IRI."""
     try:
         return ox.NamedNode(iri)
     except ValueError as error:

@@ -56,6 +56,24 @@ class Vocabulary:
             seen.update(new)
         return found
 
+    def tops(self, ontology: str) -> list[str]:
+        """Return the terms of an ontology that have no parent in it, and one of each cycle."""
+        terms = self.ontologies[ontology]
+        own, found, reached = {term.iri for term in terms}, [], set[str]()
+        for term in sorted(terms, key=lambda term: not own.isdisjoint(term.parents)):
+            if term.iri not in reached:
+                found.append(term.iri)
+                reached.update(self.branch(term.iri))
+        return found
+
+    def above(self, iris: Iterable[str]) -> set[str]:
+        """Return some terms and all that are broader."""
+        seen = set(waiting := list(iris))
+        for iri in waiting:
+            waiting += (new := set(self.terms[iri].parents if iri in self.terms else ()) - seen)
+            seen |= new
+        return seen
+
     @cached_property
     def by_name(self) -> dict[str, list[Concept]]:
         """The terms under each folded label or notation, and under synonyms that are neither."""
@@ -76,8 +94,7 @@ def vocabulary(snapshot: Snapshot) -> Vocabulary:
     """Return a snapshot's terms, which are read once."""
     if snapshot not in _known:
         terms = {
-            name: concepts(snapshot.store, graph)
-            for name, graph in snapshot.ontologies.items()
+            name: concepts(snapshot.store, graph) for name, graph in snapshot.ontologies.items()
         }
         _known[snapshot] = Vocabulary(terms, snapshot.links)
     return _known[snapshot]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import pyoxigraph as ox
@@ -36,6 +36,14 @@ class Ontology:
     quads: tuple[ox.Quad, ...] = field(repr=False)
     version_iri: str | None = None
     imports: tuple[str, ...] = ()
+
+
+class Header(NamedTuple):
+    """An ontology's IRI, that of its version, and those that it imports."""
+
+    iri: str | None
+    version: str | None
+    imports: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -87,13 +95,18 @@ def read_ontologies(
     unresolved = []
     for ontology in shelf.ontologies:  # The list grows as imports are found.
         for iri in ontology.imports:
-            if shelf.holds(iri) or any(spelling in loaded for spelling in _spellings(iri)):
+            if shelf.holds(iri) or is_among(iri, loaded):
                 continue
             try:
                 shelf.add(shelf.find(iri))
             except InputError as error:
                 unresolved.append(Unresolved(iri, ontology.name, tidy(str(error))))
     return Loaded(tuple(shelf.ontologies), tuple(unresolved))
+
+
+def is_among(iri: str, loaded: Container[str]) -> bool:
+    """Say whether an import is one of some IRIs, with or without a last slash or hash."""
+    return any(spelling in loaded for spelling in _spellings(iri))
 
 
 class _Shelf:
@@ -163,6 +176,11 @@ def _own(quads: Iterable[ox.Quad], identity: bytes) -> tuple[ox.Quad, ...]:
 def _described(name: str, file: Source, quads: tuple[ox.Quad, ...]) -> Ontology:
     if not quads:
         raise InputError(f"{file.name} holds no triples, so it is no ontology.")
+    return Ontology(name, (found := header(quads)).iri, file, quads, found.version, found.imports)
+
+
+def header(quads: Sequence[ox.Quad]) -> Header:
+    """Return what an ontology's triples say about the ontology itself."""
 
     def having(predicate: ox.NamedNode) -> list[ox.Quad]:
         return [q for q in quads if q.predicate == predicate and isinstance(q.object, ox.NamedNode)]
@@ -178,4 +196,4 @@ def _described(name: str, file: Source, quads: tuple[ox.Quad, ...]) -> Ontology:
     # Some files also declare the ontologies that they import.
     iri = min(declared, key=imports.__contains__, default=None)
     versions = (o.value for s, _, o, _ in having(term("owl:versionIRI")) if s.value == iri)
-    return Ontology(name, iri, file, quads, next(versions, None), imports)
+    return Header(iri, next(versions, None), imports)

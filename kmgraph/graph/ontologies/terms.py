@@ -13,6 +13,7 @@ from kmgraph.model.names import natural_order, tidy
 
 # Where a term has several of these types, the first decides.
 _KINDS: dict[str, ConceptKind] = {
+    "km:Function": "function",
     "owl:Class": "class",
     "rdfs:Class": "class",
     "skos:Concept": "concept",

@@ -1,7 +1,5 @@
-"""TODO."""
+"""The pages on ontologies and links."""
 
-from flask import Blueprint
+from kmgraph.web.pages.linking import links, ontologies
 
-BLUEPRINTS = [Blueprint(name, __name__) for name in ["ontologies"]]
-for _stub in BLUEPRINTS:
-    _stub.add_url_rule(f"/{_stub.name}", "index", lambda: "")
+BLUEPRINTS = [ontologies.blueprint, links.blueprint]
