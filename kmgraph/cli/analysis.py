@@ -108,7 +108,8 @@ def cluster(
             ]
             for tried in found.evidence
         )
-        console.table(["Classes", "Separation", "Error Q", ""], rows)
+        error = "Q of the sample" if found.approximate else "Error Q"
+        console.table(["Classes", "Separation", error, ""], rows)
 
 
 def _some(members: tuple[str, ...]) -> str:

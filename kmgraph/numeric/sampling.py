@@ -52,22 +52,26 @@ def draw(
 def _missed(similarity: Floats, from_sample: Floats) -> Indices:
     """Return groups of meshes that are clearly nearer to each other than to the sample.
 
-    A mesh that resembles nothing is as far from the other unusual ones, and so is left out.
+    Any mesh has some near neighbours by chance. Only in a class are they near each other too.
     """
     np.fill_diagonal(similarity, 0)
     if len(similarity) <= _NEIGHBOURS:
         return np.empty(0, dtype=np.int64)
-    own = np.concatenate([_distance(rows) for rows in np.array_split(similarity, 8)])
+    near = np.array(
+        [np.argpartition(row, -_NEIGHBOURS)[-_NEIGHBOURS:].copy() for row in similarity]
+    )
+    mutual = similarity[near[:, :, None], near[:, None, :]].sum(axis=(1, 2))
+    own = 1 - mutual / (_NEIGHBOURS * (_NEIGHBOURS - 1))
     added = np.zeros(len(similarity), dtype=np.bool_)
     while added.sum() < _MOST_ADDED:
-        ratio = np.where(added, np.inf, (own + NOISE) / (from_sample + NOISE))
+        ratio = np.where(added, np.inf, (own + NOISE) / (from_sample[near].mean(axis=1) + NOISE))
         centre = np.argmin(ratio)
         if ratio[centre] > _NEARER:
             break
         nearest = np.argsort(-similarity[centre], kind="stable")[: _GROUP - 1]
-        added[nearest[1 - similarity[centre, nearest] < from_sample[centre]]] = added[centre] = True
-        if added.sum() >= _NEIGHBOURS:
-            from_sample = np.minimum(from_sample, _distance(similarity[:, added]))
+        added[nearest[1 - similarity[centre, nearest] < from_sample[centre]]] = True
+        added[near[centre]] = added[centre] = True
+        from_sample = np.minimum(from_sample, _distance(similarity[:, added]))
     return np.flatnonzero(added)
 
 
