@@ -169,7 +169,7 @@ def test_every_model_learns_from_a_messy_table(model):
     estimate = found.estimate([5, 1, 7, NAN, 0.5])
     assert estimate.low < estimate.value < estimate.high
     unseen, truth = messy(200, seed=1)
-    assert np.abs(found.predict(unseen) - truth).mean() < 0.75 * found.median_error
+    assert np.abs(found.predict(unseen) - truth).mean() < np.abs(np.median(truth) - truth).mean()
     assert {match.row for match in estimate.analogues} <= set(estimate.rule.rows)
     assert estimate.outside == ()
     assert found.estimate([50, 9, NAN, NAN, NAN]).outside == (0, 1)

@@ -26,6 +26,8 @@ from kmgraph.numeric.trees.validation import (
 from kmgraph.progress import Progress, silent
 
 _SKETCH_DEPTH = 3
+_SLIGHTLY = 0.05
+"""By what share of a column's range a query may pass its ends without being outside."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ class Estimator:
         low, high = bounded(self._range(value, coverage), self.sample.known).tolist()
         matches = table.most_similar(values, rule.rows, self.relevance, "range", analogues)
         seen = table.values[self.sample.rows]
-        beyond = (values < np.fmin.reduce(seen)) | (values > np.fmax.reduce(seen))
+        least, most = np.fmin.reduce(seen), np.fmax.reduce(seen)
+        beyond = np.maximum(least - values, values - most) > _SLIGHTLY * (most - least)
         new = ~np.isnan(values) & ~(seen == values).any(axis=0)
         outside = np.flatnonzero(np.where(table.categorical, new, beyond))
         return Estimate(value, low, high, rule, matches, tuple(outside.tolist()))

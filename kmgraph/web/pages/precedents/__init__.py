@@ -1,7 +1,10 @@
-"""TODO."""
+"""The pages that learn from past cases."""
 
-from flask import Blueprint
+from kmgraph.model.expression import operand
+from kmgraph.operations.precedents.columns import figure
+from kmgraph.web.pages.precedents import cases, estimate
 
-BLUEPRINTS = [Blueprint(name, __name__) for name in ["cases", "estimate"]]
-for _stub in BLUEPRINTS:
-    _stub.add_url_rule(f"/{_stub.name}", "index", lambda: "")
+BLUEPRINTS = [cases.blueprint, estimate.blueprint]
+
+cases.blueprint.add_app_template_filter(figure)
+cases.blueprint.add_app_template_filter(operand)
