@@ -1,33 +1,28 @@
-"""Cold commands: help beside importing Flask, and a selection on a large base and a small one."""
+"""Whole processes: help beside importing Flask, and how import and selection grow with a base."""
 
-import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-import kmgraph
 from benchmarks import bases
 from benchmarks.timing import Comparison, timed
 
-KMGRAPH = Path(sys.executable).parent / "kmgraph"
-MESHES = 10_000
-
 
 def run() -> Iterator[Comparison]:
-    """Yield the times of whole processes."""
-    ours, flask = _seconds(KMGRAPH, "--help"), _seconds(sys.executable, "-c", "import flask")
+    """Yield times and peak memory."""
+    ours = timed(partial(bases.command, bases.KMGRAPH, "--help"))[0]
+    flask = timed(partial(bases.command, sys.executable, "-c", "import flask"))[0]
     yield Comparison("kmgraph --help", ours, 'python -c "import flask"', flask, 0.5)
-    with bases.folder() as folder:
-        times = []
-        for count in (MESHES, 15):
-            base = kmgraph.open(folder / str(count))
-            kmgraph.import_(base, [bases.meshes(count), bases.target()])
-            select = "select", "--saved", "Example target"
-            times.append(_seconds(KMGRAPH, "--base", base.directory, *select))
-        case = f"A cold kmgraph select, {MESHES:,} meshes"
-        yield Comparison(case, times[0], "The same on 15 meshes", times[1], 0.5)
 
-
-def _seconds(*command: str | Path) -> float:
-    return timed(partial(subprocess.run, command, check=True, capture_output=True))[0]
+    tiny, small, large = map(bases.stored, (15, 1_000, 10_000))
+    select = "select", "--saved", "Example target"
+    commands = [(bases.KMGRAPH, "--base", base.directory, *select) for base in (tiny, small, large)]
+    tiny_time, small_time, large_time = (timed(partial(bases.command, *c))[0] for c in commands)
+    small_memory, large_memory = (bases.peak_megabytes(*command) for command in commands[1:])
+    case, peer = "A cold kmgraph select, 10,000 meshes", "The same on 1,000"
+    yield Comparison(case, large_time, "The same on 15", tiny_time, 0.5)
+    yield Comparison(case, large_time, peer, small_time, 1 / 12)
+    yield Comparison(f"{case}: memory", large_memory, peer, small_memory, 1 / 12, "MB")
+    case = "kmgraph import, 10,000 meshes"
+    yield Comparison(case, large.seconds, peer, small.seconds, 1 / 12)
+    yield Comparison(f"{case}: memory", large.megabytes, peer, small.megabytes, 1 / 12, "MB")

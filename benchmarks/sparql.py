@@ -5,29 +5,22 @@ functions have no peer. Against `oxigraph serve` the target is 1.5 times its tim
 No result is cached, but in steady use kmgraph's worker has a copy of the store in memory.
 """
 
-import http.client
 import json
-import socket
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
-from urllib.parse import quote
 
 import rdflib
 
 import kmgraph
 from benchmarks import bases
+from benchmarks.servers import kmgraph_on, oxigraph_on
 from benchmarks.timing import Comparison, require, timed
 from kmgraph.graph.resources import questions
 from kmgraph.operations.querying import class_quads
 from kmgraph.operations.sparql_jobs import MEASURES
 
 MESHES = 1_000
-PROGRAMS = Path(sys.executable).parent
 
 Rows = list[list[str | float]]
 
@@ -44,23 +37,16 @@ def run() -> Iterator[Comparison]:
         kmgraph.import_(base, [bases.meshes(MESHES), bases.target()])
         data = folder / "data.nq"
         data.write_bytes(kmgraph.backup(base).content + class_quads(base.snapshot()))
-        peer = ["--location", str(folder / "peer")]
-        for step in (["load", "--file", str(data)], ["optimize"]):
-            subprocess.run([PROGRAMS / "oxigraph", *step, *peer], check=True, capture_output=True)
-        ours = servers.enter_context(
-            _serving("kmgraph", "--base", str(base.directory), "serve", "--port", "{}")
-        )
-        theirs = servers.enter_context(
-            _serving("oxigraph", "serve", *peer, "--union-default-graph", "--bind", "127.0.0.1:{}")
-        )
+        ours = servers.enter_context(kmgraph_on(base.directory))
+        theirs = servers.enter_context(oxigraph_on(data))
         graph = rdflib.Graph()
         graph += (quad[:3] for quad in rdflib.Dataset().parse(data, format="nquads").quads())
 
-        _ask(ours, "ASK { ?mesh km:isReference ?any }")  # Computes the classes.
+        ours.ask("ASK { ?mesh km:isReference ?any }")  # Computes the classes.
         first, peer_first = (
-            timed(
-                lambda c=c: [_ask(c, sparql) for sparql in asked.values()], runs=1, warm_up=False
-            )[0]
+            timed(lambda c=c: [c.ask(sparql) for sparql in asked.values()], runs=1, warm_up=False)[
+                0
+            ]
             for c in (ours, theirs)
         )
         case = f"SPARQL, {len(asked)} questions on {MESHES:,} meshes"
@@ -68,8 +54,8 @@ def run() -> Iterator[Comparison]:
 
         total = peer_total = rdflib_total = 0.0
         for name, sparql in asked.items():
-            seconds, answer = timed(partial(_ask, ours, sparql), runs=15)
-            peer_seconds, expected = timed(partial(_ask, theirs, sparql), runs=15)
+            seconds, answer = timed(partial(ours.ask, sparql), runs=15)
+            peer_seconds, expected = timed(partial(theirs.ask, sparql), runs=15)
             slow_seconds, slow = timed(partial(_ask_rdflib, graph, sparql), runs=1, warm_up=False)
             require(_rows(answer) == _rows(expected) == _rows(slow), f"question {name}")
             total, rdflib_total = total + seconds, rdflib_total + slow_seconds
@@ -78,31 +64,6 @@ def run() -> Iterator[Comparison]:
             yield Comparison(f"SPARQL {name}", seconds, "oxigraph serve", peer_seconds, target)
         yield Comparison(f"{case}, in steady use", total, "oxigraph serve", peer_total, 0.67)
         yield Comparison(f"{case}, in steady use", total, "rdflib, in process", rdflib_total, 20)
-
-
-@contextmanager
-def _serving(program: str, *arguments: str) -> Iterator[http.client.HTTPConnection]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [PROGRAMS / program, *(argument.replace("{}", str(port)) for argument in arguments)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
-        try:
-            connection = http.client.HTTPConnection("127.0.0.1", port)
-            for _ in range(200):
-                try:
-                    connection.connect()
-                    break
-                except ConnectionError:
-                    time.sleep(0.05)
-            yield connection
-        finally:
-            server.terminate()
-
-
-def _ask(connection: http.client.HTTPConnection, sparql: str) -> bytes:
-    headers = {"Accept": "application/sparql-results+json"}
-    connection.request("GET", f"/sparql?query={quote(sparql)}", headers=headers)
-    return connection.getresponse().read()
 
 
 def _ask_rdflib(graph: rdflib.Graph, sparql: str) -> bytes:

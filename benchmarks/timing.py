@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 T = TypeVar("T")
 
@@ -14,13 +14,17 @@ class DisagreementError(Exception):
 
 @dataclass(frozen=True)
 class Comparison:
-    """One row of the table. `target` is the least ratio of the peer's time to ours that we want."""
+    """One row of the table. `target` is the least ratio of the peer's time to ours that we want.
+
+    With the `unit` MB, both figures are memory instead.
+    """
 
     case: str
     seconds: float
     peer: str
     peer_seconds: float
     target: float | None = None
+    unit: Literal["s", "MB"] = "s"
 
     @property
     def ratio(self) -> float:
@@ -48,12 +52,12 @@ def require(agreed: bool, what: str) -> None:
 
 def table(comparisons: Iterable[Comparison]) -> str:
     """Return the comparisons as a Markdown table."""
-    rows = [("Case", "kmgraph", "Peer", "Peer's time", "Ratio", "Target")]
+    rows = [("Case", "kmgraph", "Peer", "Peer's figure", "Ratio", "Target")]
     for row in comparisons:
         target = ""
         if row.target is not None:
-            target = f"{row.target:g}× {'met' if row.ratio >= row.target else 'MISSED'}"
-        ours, theirs = _duration(row.seconds), _duration(row.peer_seconds)
+            target = f"{row.target:.3g}× {'met' if row.ratio >= row.target else 'MISSED'}"
+        ours, theirs = (_shown(figure, row.unit) for figure in (row.seconds, row.peer_seconds))
         rows.append((row.case, ours, row.peer, theirs, f"{row.ratio:.2f}×", target))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [" | ".join(map(str.ljust, cells, widths)) for cells in rows]
@@ -61,5 +65,7 @@ def table(comparisons: Iterable[Comparison]) -> str:
     return "\n".join(f"| {line} |" for line in lines)
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+def _shown(figure: float, unit: str) -> str:
+    if unit == "MB":
+        return f"{figure:,.0f} MB"
+    return f"{figure:.2f} s" if figure >= 1 else f"{figure * 1000:.1f} ms"
