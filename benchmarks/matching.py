@@ -5,6 +5,7 @@ constants are set on the tuning halves, which `python -m benchmarks.matching` pr
 """
 
 import csv
+import io
 import random
 import re
 import string
@@ -13,23 +14,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from rapidfuzz import fuzz, process, utils
-from rdflib import OWL, RDF, RDFS, Graph, Literal, URIRef
+from rdflib import Graph
 
+import kmgraph
 from benchmarks.timing import Comparison, timed
 from kmgraph.errors import InputError
+from kmgraph.graph.ontologies.scheme import scheme_quads
+from kmgraph.graph.syntax import serialize
 from kmgraph.matching import DEFAULT_MODEL, suggest
 from kmgraph.matching.suggestion import one_to_one
-from kmgraph.model.concept import Concept, ConceptKind, Text
+from kmgraph.model.concept import Concept, Text
+from kmgraph.model.names import fold
+from kmgraph.operations.vocabulary import vocabulary
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "real"
-KINDS: dict[URIRef, ConceptKind] = {
-    OWL.Class: "class",
-    OWL.ObjectProperty: "object property",
-    OWL.DatatypeProperty: "data property",
-}
 SCORERS = (fuzz.ratio, fuzz.token_sort_ratio, fuzz.token_set_ratio, fuzz.WRatio)
 Pair = tuple[str, str]
 Ranking = list[tuple[float, Pair]]
@@ -61,6 +63,21 @@ def run() -> Iterator[Comparison]:
         for scorer in (fuzz.token_set_ratio, fuzz.ratio):
             peer, _ = timed(partial(fuzzy, sources, candidates, scorer), runs=1, warm_up=False)
             yield Comparison(f"Suggest: {case}", seconds, f"RapidFuzz {scorer.__name__}", peer)
+    with TemporaryDirectory() as folder:
+        stock(base := kmgraph.open(folder), known, terms)
+        seconds, _ = timed(partial(kmgraph.link_suggest, base, "terms"), runs=1, warm_up=False)
+    yield Comparison("link suggest: the same, read from a base", seconds, "The aim", 10, target=1)
+
+
+def stock(base: kmgraph.KnowledgeBase, functions: list[Concept], terms: list[Concept]) -> None:
+    """Give a base a mesh with the functions, and an ontology named "terms"."""
+    rows = {fold(each.name): [*each.modules, each.name, "1"] for each in functions}
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([["Area", "Module", "Function", "System"], *rows.values()])
+    kmgraph.import_(base, kmgraph.File("functions.csv", sheet.getvalue().encode()))
+    labelled = [replace(term, labels=(Text(term.name),)) for term in terms]
+    scheme = serialize(scheme_quads("https://example.org/terms", "Terms", labelled), "nt")
+    kmgraph.ontology_add(base, kmgraph.File("terms.nt", scheme))
 
 
 def print_quality(tasks: Sequence[Task]) -> None:
@@ -151,31 +168,10 @@ def ranked(task: Task, scores: np.ndarray) -> Ranking:
 
 
 def concepts(path: Path) -> list[Concept]:
-    """Return the named classes and properties of an RDF/XML file."""
-    graph = Graph().parse(path, format="xml")
-
-    def texts(term: URIRef, predicate: URIRef) -> tuple[Text, ...]:
-        found = (text for text in graph.objects(term, predicate) if isinstance(text, Literal))
-        return tuple(sorted(Text(str(text), text.language or "") for text in found))
-
-    def concept(term: URIRef, kind: ConceptKind) -> Concept:
-        labels = texts(term, RDFS.label)
-        above = graph.objects(term, RDFS.subClassOf | RDFS.subPropertyOf)
-        return Concept(
-            str(term),
-            labels[0].text if labels else re.split("[#/]", term)[-1],
-            kind,
-            labels,
-            definitions=texts(term, RDFS.comment),
-            parents=tuple(sorted(str(each) for each in above if isinstance(each, URIRef))),
-        )
-
-    return [
-        concept(term, kind)
-        for owl_type, kind in KINDS.items()
-        for term in sorted(graph.subjects(RDF.type, owl_type))
-        if isinstance(term, URIRef)
-    ]
+    """Return an ontology's terms, as a base has them."""
+    with TemporaryDirectory() as folder:
+        kmgraph.ontology_add(base := kmgraph.open(folder), path)
+        return sorted(vocabulary(base.snapshot()).terms.values(), key=lambda term: term.iri)
 
 
 def conference() -> Task:
@@ -279,11 +275,11 @@ def rename(name: str, nearby: Sequence[str], generator: random.Random) -> str:
 def at_scale(count: int, among: int) -> tuple[list[Concept], list[Concept]]:
     """Return `count` functions with modules, and `among` terms with a parent and a definition."""
     rows, generator = processes(), random.Random(2)
-    vocabulary = [word for row in rows for word in row[2].lower().split()]
+    words = [word for row in rows for word in row[2].lower().split()]
 
     def made_up(iri: str) -> Concept:
         row = generator.choice(rows)
-        name = rename(f"{row[2]} {generator.choice(vocabulary)}", vocabulary, generator)
+        name = rename(f"{row[2]} {generator.choice(words)}", words, generator)
         return Concept(iri, name, "function", modules=tuple(row[:2]))
 
     def term(place: int) -> Concept:
@@ -292,7 +288,7 @@ def at_scale(count: int, among: int) -> tuple[list[Concept], list[Concept]]:
             kind="concept",
             modules=(),
             parents=(f"urn:term:{place // 10}",) if place else (),
-            definitions=(Text(" ".join(generator.choices(vocabulary, k=15))),),
+            definitions=(Text(" ".join(generator.choices(words, k=15))),),
         )
 
     functions = [made_up(f"urn:function:{place}") for place in range(count)]

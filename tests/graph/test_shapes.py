@@ -32,6 +32,8 @@ VALID = """
     km:hasLimit [ km:limitedAttribute "cost" ; km:atLeast 1 ; km:atMost 9.5 ] .
 """
 LEAF = "km:hasFunction :entry ; km:perfection 1 ."
+LINK = """:k a km:Link ; km:linksFrom :entry ; km:linksTo :receipt ; km:linksAs skos:exactMatch ;
+    km:linkStatus "confirmed" ."""
 OTHER = ':n a km:Mesh ; rdfs:label "Other" ;'
 
 # Each rule: what to add to the valid example, and what its message must name.
@@ -146,6 +148,10 @@ DAMAGE = {
         ':u a km:Target ; rdfs:label "Other" ; km:hasRequirement :q .',
         ["Needs", "Other", '"q"', "Give each"],
     ),
+    "LinkEnds": (f"{LINK} :k km:linksTo :payroll .", ["two different IRIs", "km:linksTo"]),
+    "LinkRelation": (f"{LINK} :k km:linksAs skos:broader .", ["one relation", "skos:exactMatch"]),
+    "LinkStatus": (f'{LINK} :k km:linkStatus "maybe" .', ["one status", "rejected"]),
+    "LinkConfidence": (f"{LINK} :k km:confidence 1.5 .", ["1.5", "from 0 to 1"]),
 }
 
 

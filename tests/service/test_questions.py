@@ -8,7 +8,7 @@ from kmgraph.graph.resources import questions
 
 ID = "http://localhost:8000/id/"
 
-# The number of rows, and the start of the first, on the example and the two factories.
+# The number of rows, and the start of the first, on the example, the two factories and ISA-95.
 ANSWERS = {
     "01-meshes": (17, [f"{ID}mesh/Factory+2", "Factory 2", "22"]),
     "02-lowest-layer": (
@@ -28,6 +28,7 @@ ANSWERS = {
     "10-borderline": (6, ["W12"]),
     "11-alike-and-strong": (3, ["W15"]),
     "12-best-for-a-target": (5, ["W4"]),
+    "13-through-an-ontology": (5, ["W15", "0.9673", "3"]),
 }
 
 
@@ -39,6 +40,7 @@ def rows(base, sparql):
 def known(tmp_path_factory):
     kmgraph.load_example(base := kmgraph.open(tmp_path_factory.mktemp("base")))
     kmgraph.import_(base, kmgraph.EXAMPLE / "factories.json")
+    kmgraph.ontology_add(base, "isa95")
     return base
 
 

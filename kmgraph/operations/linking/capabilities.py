@@ -1,6 +1,6 @@
 """The capability map: which meshes cover each branch of an ontology, and what none covers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +23,9 @@ from kmgraph.operations.vocabulary import vocabulary
 class Capability:
     """A branch, which `meshes` meshes of the base cover through `functions` linked functions.
 
-    Some mesh covers `covered` of its `terms`, itself included. `scores` has one for each mesh on
-    the map, which is None where a mesh scores nothing and was not assessed.
+    Some mesh covers `covered` of its `terms`. A term that only groups others is not counted.
+    `scores` has one for each mesh on the map, which is None where a mesh scores nothing and was
+    not assessed.
     """
 
     term: ListedTerm
@@ -37,13 +38,17 @@ class Capability:
 
 @dataclass(frozen=True)
 class CapabilityMap:
-    """Branches down and `meshes` across. `uncovered` has the broadest terms that none covers."""
+    """Branches down and `meshes` across. `uncovered` has the broadest terms that none covers.
+
+    `authors` made the links that the map rests on.
+    """
 
     meshes: tuple[str, ...]
     branches: tuple[Capability, ...]
     uncovered: tuple[ListedTerm, ...]
     terms: int
     covered: int
+    authors: tuple[str, ...]
 
     def table(self) -> Table:
         """Return a row for each branch."""
@@ -81,21 +86,26 @@ def ontology_map(
             totals += scores.of(iri).scores
         chosen = (-totals).argsort(kind="stable")[:top].tolist()
 
+    def counted(branch: Collection[str]) -> tuple[int, int]:
+        linked = scores.linked.intersection(branch)
+        return sum(iri in linked or iri not in known.children for iri in branch), len(linked)
+
     def capability(row: ListedTerm) -> Capability:
         branch, (values, unassessed, functions) = known.branch(row.iri), scores.of(row.iri)
         cells = (None if unassessed[at] and not values[at] else float(values[at]) for at in chosen)
-        inside, covering = len(covered.intersection(branch)), int(np.count_nonzero(values))
-        return Capability(row, len(branch), inside, functions, covering, tuple(cells))
+        covering = int(np.count_nonzero(values))
+        return Capability(row, *counted(branch), functions, covering, tuple(cells))
 
     whole = {iri for root in roots for iri in known.branch(root)}
     broadest = {
         *roots,
         *(child for iri in whole & covered for child in known.children.get(iri, ())),
     }
+    links = (link for iri in whole for _, link in known.within.get(iri, ()))
     return CapabilityMap(
         tuple(profiles.names[at] for at in chosen),
         tuple(map(capability, rows)),
         tuple(listed_term(known, i) for i in known.terms if i in broadest and i not in covered),
-        len(whole),
-        len(whole & covered),
+        *counted(whole),
+        tuple(sorted({link.author for link in links} - {""})),
     )

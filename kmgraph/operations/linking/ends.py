@@ -83,6 +83,8 @@ def _own(snapshot: Snapshot, name: str) -> list[str]:
         ]
         if points:
             return points
+        if not any(fold(first) in map(fold, f.modules) for f in catalogue):
+            raise NotFoundError(f"{quoted(mesh.name)} has no point {quoted(SEPARATOR.join(rest))}.")
     if function := catalogue.find([Mention(tidy(name))])[0]:
         return [function.iri]
     mesh = snapshot.by_name.get(("mesh", fold(name)))

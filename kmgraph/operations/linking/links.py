@@ -21,6 +21,7 @@ PHRASES: dict[Relation, str] = {
     "narrower": "includes",
     "related": "is related to",
 }
+REJECTED = "is not to be linked to"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ class ListedLink:
     @property
     def phrase(self) -> str:
         """The relation in plain words."""
-        return PHRASES[self.relation]
+        return REJECTED if self.status == "rejected" else PHRASES[self.relation]
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def decide(
 
     def plan(snapshot: Snapshot) -> Plan:
         made, known = Plan(), by_pair(snapshot.links)
-        who, time = tidy(author) or "anonymous", datetime.now(UTC).isoformat(timespec="seconds")
+        who, time = tidy(author) or "anonymous", f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
         for subject, object, relation, status, reason in decisions:
             check_choice(relation, Relation, "relation")
             check_choice(status, LinkStatus, "status")

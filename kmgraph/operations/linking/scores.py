@@ -51,12 +51,17 @@ class Scores:
     @cached_property
     def covered(self) -> set[str]:
         """The terms in which some mesh scores."""
+        return self._known.above(self.linked)
+
+    @cached_property
+    def linked(self) -> set[str]:
+        """The terms in which some mesh scores by a link to that very term."""
         snapshot = self._snapshot
         counts = np.diff(snapshot.profiles.occurrences.by_function.starts)
         had = {f.iri for f in snapshot.catalogue if counts[snapshot.joins.column(f)]}
         had |= {iri for iri, (_, score) in self._parts.items() if score}
         within = self._known.within
-        return self._known.above(t for t in within if any(iri in had for iri, _ in within[t]))
+        return {term for term in within if any(iri in had for iri, _ in within[term])}
 
     @cached_property
     def _parts(self) -> dict[str, tuple[int, float]]:

@@ -1,5 +1,6 @@
 """Suggest links that nobody has decided on yet."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from kmgraph.operations.linking.ends import End, end_at
 from kmgraph.operations.linking.links import by_pair
 from kmgraph.operations.linking.merges import Merge, merge_of
 from kmgraph.operations.linking.ontologies import find_ontology
+from kmgraph.operations.linking.terms import listed_term
 from kmgraph.operations.results import Table
 from kmgraph.operations.vocabulary import as_concept, vocabulary
 from kmgraph.progress import Progress, silent
@@ -36,7 +38,7 @@ class Suggestion:
     """A link worth a look. `score` orders pairs, and is not a probability.
 
     `best` marks the pairs of a one-to-one alignment. `merge` has the functions that would count
-    as one if it were confirmed as exact.
+    as one if it were confirmed as exact. `definition` is the object's.
     """
 
     subject: End
@@ -46,6 +48,7 @@ class Suggestion:
     reason: str
     best: bool
     merge: Merge | None
+    definition: str
 
 
 @dataclass(frozen=True)
@@ -139,15 +142,19 @@ def _undecided(
     progress: Progress,
 ) -> Iterator[Link]:
     """Yield the matcher's pairs that have no link, unless the subject has its exact partner."""
-    key = tuple(ours), None if theirs is None else tuple(theirs), top, threshold, model
+    linked, homes = by_pair(snapshot.links), vocabulary(snapshot).homes
+    # Decided pairs must not use up a subject's places. Growing in steps keeps the key the same.
+    degrees = Counter(iri for pair in linked for iri in pair)
+    most = max((degrees[concept.iri] for concept in ours), default=0)
+    asked = top + _SPARE * min(max(1, math.ceil(most / _SPARE)), _MOST_CANDIDATES // _SPARE)
+    key = tuple(ours), None if theirs is None else tuple(theirs), asked, threshold, model
     if (matches := _matched.get(key)) is None:
         matches = matching.suggest(
-            ours, theirs, top=top + _SPARE, threshold=threshold, model=model, progress=progress
+            ours, theirs, top=asked, threshold=threshold, model=model, progress=progress
         )
         for old in list(_matched)[: 1 - _REMEMBERED]:
             _matched.pop(old, None)
         _matched[key] = matches
-    linked, homes = by_pair(snapshot.links), vocabulary(snapshot).homes
     settled = {
         (one, homes[other])
         for link in snapshot.links
@@ -186,4 +193,5 @@ def _ranked(snapshot: Snapshot, links: list[Link]) -> Iterator[Suggestion]:
                 link.reason or f"suggested by {link.author or 'a file'}",
                 (iri, link.object) in aligned,
                 merge_of(snapshot, joined) if joined else None,
+                listed_term(vocabulary(snapshot), link.object).definition,
             )

@@ -18,7 +18,7 @@ from kmgraph.errors import KmgraphError
 from kmgraph.formats.file import File
 from kmgraph.model.names import fold
 from kmgraph.operations import linking
-from kmgraph.operations.linking.links import PHRASES, Decision, LinkChange, decide
+from kmgraph.operations.linking.links import PHRASES, REJECTED, Decision, LinkChange, decide
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
 from kmgraph.web.pages.paging import page_of
@@ -32,7 +32,7 @@ _VIEW = ("ontology", "source", "duplicates", "page")
 @blueprint.context_processor
 def _shared() -> dict[str, Any]:
     author = request.form.get("author", unquote(request.cookies.get(_AUTHOR, "")))
-    return {"phrases": PHRASES, "author": author}
+    return {"phrases": {**PHRASES, "rejected": REJECTED}, "author": author}
 
 
 @blueprint.get("")
