@@ -18,6 +18,7 @@ Classes = Annotated[
 ]
 
 _SHADES = "·░▒▓█"
+_APPROXIMATE = "These classes are approximate: they were found in a sample of the meshes."
 _TABLE_MEMORY = 4_000_000_000
 _MEMBERS_SHOWN = 50
 
@@ -132,6 +133,8 @@ def strengths(context: typer.Context, classes: Classes = None, json: Json = Fals
             for module in modules
         )
         console.table(["Class", "Reference", "", "Module", "Mean", "Whole base"], rows)
+        if found[0].approximate:
+            console.say("", _APPROXIMATE)
 
 
 @app.command("side-by-side")
@@ -163,6 +166,8 @@ def heat_map(
         shades = ("".join(_SHADES[round(value * 4)] for value in row) for row in found.similarity)
         rows = zip(numbers, found.meshes, shades, strict=True)
         console.table(["Class", "Mesh", f"Similarity, from 0 to 1: {_SHADES}"], rows)
+        if found.approximate:
+            console.say("", _APPROXIMATE)
     if len(found.meshes) < found.total:
         console.notice(f"This is a sample of {len(found.meshes)} out of {found.total:,} meshes.")
 

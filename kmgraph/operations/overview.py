@@ -22,6 +22,7 @@ from kmgraph.progress import Progress, silent
 MOST_SIDE_BY_SIDE = 12
 MOST_MAPPED = 500
 
+_MAPPED = 60
 _NOTABLE = 0.05
 """How far a class's mean has to be from the base's to count as a strength or a weakness."""
 
@@ -78,13 +79,17 @@ class ModuleStanding:
 
 @dataclass(frozen=True)
 class ClassProfile:
-    """A class by module. Its `strengths` and `weaknesses` have the most marked first."""
+    """A class by module. Its `strengths` and `weaknesses` have the most marked first.
+
+    It is `approximate` if the classes were found in a sample of the base.
+    """
 
     reference: str
     members: int
     strengths: tuple[ModuleStanding, ...]
     weaknesses: tuple[ModuleStanding, ...]
     modules: tuple[ModuleStanding, ...]
+    approximate: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +98,7 @@ class HeatMap:
 
     Out of a `total` that is too large to draw, they are an even sample. `sample_classes` says
     that the classes are the sample's own, since those of the whole base are not computed yet.
+    `approximate` says that they were not found from every pair of meshes in the base.
     """
 
     meshes: tuple[str, ...]
@@ -100,6 +106,7 @@ class HeatMap:
     similarity: Matrix
     total: int
     sample_classes: bool
+    approximate: bool
 
 
 def side_by_side(base: KnowledgeBase, meshes: Sequence[str]) -> SideBySide:
@@ -148,8 +155,8 @@ def strengths(
     base: KnowledgeBase, *, classes: int | None = None, progress: Progress = silent
 ) -> list[ClassProfile]:
     """Return what each class does better and worse than the base as a whole, by module."""
-    found = clustering.cluster(base, classes=classes, progress=progress)
-    return profiles_of(base.snapshot(), found)
+    snapshot = base.snapshot()
+    return profiles_of(snapshot, clustering.classes_of(snapshot, classes, progress=progress))
 
 
 def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
@@ -170,12 +177,13 @@ def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
             tuple(module for module in ordered if module.mean - module.overall >= _NOTABLE),
             tuple(module for module in ordered[::-1] if module.overall - module.mean >= _NOTABLE),
             modules,
+            found.approximate,
         )
 
     return list(map(profile, found.classes, sums))
 
 
-def heat_map(base: KnowledgeBase, *, most: int = 60) -> HeatMap:
+def heat_map(base: KnowledgeBase, *, most: int = _MAPPED) -> HeatMap:
     """Return the similarity of the meshes in the order of their classes, or of `most` of them.
 
     It never waits for the classes of a large base.
@@ -183,13 +191,17 @@ def heat_map(base: KnowledgeBase, *, most: int = 60) -> HeatMap:
     if not 2 <= most <= MOST_MAPPED:
         raise InputError(f"A map has from 2 to {MOST_MAPPED} meshes, not {most}.")
     snapshot = check_not_empty(base.snapshot())
+    return map_of(snapshot, clustering.quick_classes(snapshot), most)
+
+
+def map_of(snapshot: Snapshot, found: Classes | None, most: int = _MAPPED) -> HeatMap:
+    """Return the map by classes that are known, or else by those of its own sample."""
     names, occurrences = snapshot.profiles.names, snapshot.profiles.occurrences
     row_of = {name: row for row, name in enumerate(names)}
-    found = clustering.quick_classes(snapshot)
     if found:
-        groups = [group.members for group in found.classes]
-        if len(names) > most:
-            groups = [_evenly(group, max(len(group) * most // len(names), 1)) for group in groups]
+        groups, classed = [group.members for group in found.classes], len(found.memberships)
+        if classed > most:
+            groups = [_evenly(group, max(len(group) * most // classed, 1)) for group in groups]
     else:
         # A stride could fall in step with how the meshes are named, which a draw cannot.
         drawn = np.sort(
@@ -199,7 +211,8 @@ def heat_map(base: KnowledgeBase, *, most: int = 60) -> HeatMap:
         groups = [group.members for group in own.classes]
     shown = tuple(name for group in groups for name in group)
     similarity = numeric.similarity_matrix(occurrences.take([row_of[name] for name in shown]))
-    return HeatMap(shown, tuple(map(len, groups)), similarity, len(names), found is None)
+    sizes, approximate = tuple(map(len, groups)), found.approximate if found else len(names) > most
+    return HeatMap(shown, sizes, similarity, len(names), found is None, approximate)
 
 
 def _evenly(names: tuple[str, ...], count: int) -> tuple[str, ...]:

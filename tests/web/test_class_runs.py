@@ -87,6 +87,7 @@ def test_older_classes_are_marked_and_never_used(gate, example, client):
         assert OLDER in text
         assert "1 newer system is in no class yet" in text
         assert not [name for name in gone if f">{name}<" in text]
+    assert (text.count('class="frame"'), ">New<" in text) == (2, False)
     older = clustering.older_classes(example.snapshot())
     assert [len(group.members) for group in older.classes] == [6, 4]
     assert {len(row) for row in older.memberships.values()} == {2}
@@ -169,7 +170,10 @@ def test_every_interface_says_that_classes_are_approximate(example, client, monk
     assert json.loads(command("cluster", "--json"))["approximate"] is True
     assert client.get("/api/cluster").json["approximate"] is True
     assert "approximate" in client.get("/api/cluster?format=csv").text
-    assert "approximate" in command("cluster")
+    assert client.get("/api/heat-map").json["approximate"] is True
+    assert client.get("/api/strengths").json[0]["approximate"] is True
+    for name in ("cluster", "strengths", "heat-map"):
+        assert "approximate" in command(name)
     for path in ("/classes", "/similarity"):
         assert "These classes are approximate" in client.get(path).text
 

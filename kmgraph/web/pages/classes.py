@@ -7,11 +7,15 @@ from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 
 from kmgraph.errors import InputError
+from kmgraph.knowledge_base import Snapshot
 from kmgraph.operations import overview
 from kmgraph.operations.class_runs import ClassRuns, Status
+from kmgraph.operations.clustering import Classes
 from kmgraph.web.context import base
 
 blueprint = Blueprint("classes", __name__)
+
+_MAP = "kmgraph.last_map"
 
 
 @blueprint.record_once
@@ -63,5 +67,17 @@ def similarity() -> str:
     if not snapshot.profiles.names:
         return render_template("empty.html", title="Similarity")
     status = runs().status(snapshot)
-    found = overview.heat_map(base())
-    return render_template("similarity.html", status=status, found=found, total=found.total)
+    found, drawing = _map(snapshot, status.classes)
+    return render_template(
+        "similarity.html", status=status, found=found, drawing=drawing, total=found.total
+    )
+
+
+def _map(snapshot: Snapshot, classes: Classes | None) -> tuple[overview.HeatMap, str]:
+    """Return a map and its drawing. The last is kept, since it has thousands of squares."""
+    revision, last = snapshot.revision and snapshot.revision.name, current_app.extensions.get(_MAP)
+    if not (last and last[0] == revision and last[1] is classes):
+        found = overview.map_of(snapshot, classes)
+        drawing = render_template("similarity_map.html", found=found)
+        last = current_app.extensions[_MAP] = revision, classes, found, drawing
+    return last[2], last[3]
