@@ -120,8 +120,14 @@ def test_the_rules_and_their_pruning_are_those_of_the_definition(seed, improveme
     words = np.random.default_rng(seed).integers(-1, 2, (40, 5))
     counts, plain = plain_counts(words), {}
 
+    def both(conditions, then):
+        return counts[tuple(sorted([*conditions, then]))]
+
+    def covered(conditions, then):
+        return sum(both(conditions, (then[0], word)) for word in (0, 1))
+
     def confidence(conditions, then):
-        return counts[tuple(sorted([*conditions, then]))] / counts[conditions]
+        return both(conditions, then) / covered(conditions, then)
 
     for items, count in counts.items():
         for then in items if len(items) > 1 and count >= 3 else ():
@@ -130,13 +136,14 @@ def test_the_rules_and_their_pruning_are_those_of_the_definition(seed, improveme
             gain = confidence(given, then) - max(confidence(part, then) for part in parts)
             is_new = improvement is None or (gain > 0 and gain >= improvement - 1e-12)
             if confidence(given, then) >= 0.5 and is_new:
-                plain[frozenset(given), then] = count, counts[given]
+                plain[frozenset(given), then] = count, covered(given, then)
     table = np.where(words < 0, np.nan, words)
     options = EVERY_RULE | {"improvement": improvement, "confidence": 0.5}
     mined = find_rules(table, categories=range(5), **options)
     assert counted(mined) == plain != {}
     for rule in mined.rules:
-        assert rule.lift == pytest.approx(rule.confidence * 40 / counts[(rule.conclusion,)])
+        assert rule.lift == pytest.approx(rule.confidence / confidence((), rule.conclusion))
+        assert tuple(map(len, mined.witnesses(rule))) == (rule.count, rule.covered - rule.count)
         assert (rule.support, rule.few) == (rule.count / 40, rule.count < 5)
 
 
@@ -149,6 +156,19 @@ def test_planted_links_are_found_and_predict():
         answer = mined.predict([x, np.nan, np.nan, np.nan], 1)
         assert (answer.word, answer.value) == (word, pytest.approx(5 * x, abs=1))
     assert mined.predict([np.nan, np.nan, np.nan, 0], 1) is None
+
+
+def test_rules_in_noise_are_marked_as_chance_and_planted_ones_are_not():
+    for seed in range(5):
+        noise = np.random.default_rng(seed).random((60, 12))
+        assert min(rule.chance for rule in find_rules(noise).rules if not rule.few) > 0.05
+    assert max(rule.chance for rule in find_rules(linked(60), conclusions=[1]).rules) < 1e-3
+
+
+def test_a_column_that_few_rows_fill_still_gets_its_rules():
+    table = linked(300)
+    table[90:, 1] = np.nan
+    assert [rule.confidence for rule in find_rules(table, conclusions=[1]).rules] == [1] * 6
 
 
 def test_a_rule_is_silent_about_a_row_that_another_word_describes():

@@ -76,8 +76,8 @@ def find_rules(
     rules: list[Rule] = []
     known: set[Item] = set()
     found, complete = 0, True
-    for level, current in enumerate(ladder):
-        coded = np.array([variable.assign(values, random) for variable in current], dtype=np.int32)
+    assigned = tuple(np.array([v.assign(values, random) for v in own], np.int32) for own in ladder)
+    for level, (current, coded) in enumerate(zip(ladder, assigned, strict=True)):
         sets = mine(coded, least, longest, effort)
         vocabulary = [[Item(v.columns[0], word) for word in v.words] for v in current]
         names = [vocabulary[v][word] for v, word in zip(sets.variables, sets.words, strict=True)]
@@ -94,6 +94,7 @@ def find_rules(
         found=found,
         complete=complete,
         levels=ladder,
+        assigned=assigned,
         ignored=tuple(column for column in range(columns) if column not in used),
         rows=rows,
         columns=columns,

@@ -42,6 +42,12 @@ class Counter:
                 items.append((variable, word))
                 bits.append(np.packbits(kept == word).view(np.uint64))
         self.variables, self.words = np.array(items, dtype=np.int64).reshape(-1, 2).T
+        # After the items come stand-ins for "any word" of each variable that some row lacks.
+        self.any_word = np.full(len(items), -1)
+        for variable in np.unique(self.variables).tolist():
+            if table[variable].min() < 0:
+                self.any_word[self.variables == variable] = len(bits)
+                bits.append(np.packbits(padded[variable] >= 0).view(np.uint64))
         self._bits = np.array(bits, dtype=np.uint64).reshape(-1, sum(blocks))
 
     @property

@@ -1,5 +1,6 @@
 """From frequent sets to the strongest rules that say something new."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -28,14 +29,18 @@ def derive(
 
     A rule concludes an item that is `wanted`, and has at least one that is `new`.
     """
+    if not sets.layers:
+        return [], 0
     rules, found = [], 0
-    for size, (covered, fresh) in enumerate(_confident(sets, demands), start=1):
+    shares = sets.layers[0].counts / sets.covered(1)[:, 0]
+    tried = int(wanted.sum()) * sum(len(layer.counts) for layer in sets.layers[:-1])
+    for size, (covered, fresh) in enumerate(_confident(sets, shares, demands), start=1):
         layer = sets.layers[size]
         has_new = new[layer.items].any(axis=1, keepdims=True)
         index, place = np.nonzero(fresh & wanted[layer.items] & has_new)
         found += len(index)
         counts, covers = layer.counts[index], covered[index, place]
-        usual = sets.layers[0].counts[layer.items[index, place]] / sets.rows
+        usual = shares[layer.items[index, place]]
         strengths = _assured(counts, covers) - usual
         for k in np.argsort(-strengths, kind="stable")[: demands.most].tolist():
             items = [names[item] for item in layer.items[index[k]]]
@@ -51,22 +56,21 @@ def derive(
                     confidence=count / cover,
                     lift=count / cover / float(usual[k]),
                     strength=float(strengths[k]),
+                    chance=min(1.0, tried * _luck(count, cover, float(usual[k]))),
                     level=level,
                 )
             )
     return rules, found
 
 
-def _confident(sets: Itemsets, demands: Demands) -> Iterator[tuple[Indices, Flags]]:
+def _confident(sets: Itemsets, shares: Floats, demands: Demands) -> Iterator[tuple[Indices, Flags]]:
     """Yield for each layer from pairs on, and each item of a set taken as the conclusion, the rows
     that meet the conditions and whether the rule passes.
     """
-    if not sets.layers:
-        return
     # The highest confidence in an item that any part of the rest of its set gives, even none.
-    best = sets.layers[0].counts[:, None] / sets.rows
-    for shorter, layer in zip(sets.layers, sets.layers[1:], strict=False):
-        covered = shorter.counts[layer.subsets]
+    best = shares[:, None]
+    for size, layer in enumerate(sets.layers[1:], start=2):
+        covered = sets.covered(size)
         confidence = layer.counts[:, None] / covered
         passes = confidence >= demands.confidence
         if demands.improvement is not None:
@@ -76,6 +80,14 @@ def _confident(sets: Itemsets, demands: Demands) -> Iterator[tuple[Indices, Flag
             passes &= (confidence > simpler) & (confidence - simpler >= demands.improvement - NOISE)
             best = np.maximum(simpler, confidence)
         yield covered, passes
+
+
+def _luck(count: int, covered: int, share: float) -> float:
+    """Return Chernoff's bound on the chance of `count` hits or more, where a `share` are hits."""
+    if count <= share * covered:
+        return 1.0
+    parts = (count, share), (covered - count, 1 - share)
+    return math.exp(-sum(n * math.log(n / (covered * p)) for n, p in parts if n))
 
 
 def _assured(counts: Indices, covered: Indices) -> Floats:

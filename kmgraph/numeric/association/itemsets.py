@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,22 @@ class Itemsets:
     rows: int
     distinct_rows: int
     complete: bool
+    _counter: Counter = field(repr=False)
+
+    def covered(self, size: int) -> Indices:
+        """Return, for each item of each set of a size, the rows that hold the set's other items.
+
+        Rows that have no word for that item's variable can say nothing about it, and are left out.
+        """
+        layer = self.layers[size - 1]
+        shorter = self.layers[size - 2].counts if size > 1 else np.array([self.rows])
+        covered: Indices = shorter[layer.subsets]
+        for place, stand_ins in enumerate(self._counter.any_word[layer.items].T):
+            gappy = np.flatnonzero(stand_ins >= 0)
+            sets = layer.items[gappy]
+            sets[:, place] = stand_ins[gappy]
+            covered[gappy, place] = self._counter.count(sets)
+        return covered
 
     def counts(self) -> dict[tuple[tuple[int, int], ...], int]:
         """Return the number of rows for each set of (column, word) pairs."""
@@ -120,8 +136,8 @@ def mine(columns: NDArray[Any], least: int, longest: int | None, effort: Effort)
         layers.append(layer)
         complete &= whole
     filled = tuple(layer for layer in layers if len(layer.counts))
-    rows = columns.shape[1]
-    return Itemsets(filled, counter.variables, counter.words, rows, counter.distinct_rows, complete)
+    rows = columns.shape[1], counter.distinct_rows
+    return Itemsets(filled, counter.variables, counter.words, *rows, complete, counter)
 
 
 def _extended(layer: Layer, counter: Counter, least: int, effort: Effort) -> tuple[Layer, bool]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kmgraph.errors import InputError
-from kmgraph.numeric.arrays import Floats
+from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.association.variables import Variable, Word
 from kmgraph.numeric.clouds import Cloud, checks
 from kmgraph.numeric.clouds.checks import Seed
@@ -29,8 +29,10 @@ class Item(NamedTuple):
 class Rule:
     """Of the `covered` rows that meet all `conditions`, `count` meet the `conclusion` too.
 
-    `lift` is the confidence over the conclusion's share of all rows. `strength` is the least
-    confidence that so many rows assure, less that share. `level` is 0 for the finest words.
+    Only rows with a value in the conclusion's column are covered. `lift` is the confidence over
+    the conclusion's share of all such rows. `strength` is the least confidence that so many rows
+    assure, less that share. `chance` bounds the probability that unrelated columns would give so
+    striking a rule, among all that were tried. `level` is 0 for the finest words.
     """
 
     conditions: tuple[Item, ...]
@@ -41,6 +43,7 @@ class Rule:
     confidence: float
     lift: float
     strength: float
+    chance: float
     level: int
 
     @property
@@ -62,15 +65,17 @@ class Prediction:
 class RuleSet:
     """The `rules` of a table, strongest first: the best of the `found` that met the thresholds.
 
-    `levels` has the variables at each level of words, finest first. `ignored` lists the columns
-    that are empty or constant. `complete` is false if the search was cut short
-    for time or size; the rules that it gives are right even then.
+    `levels` has the variables at each level of words, finest first, and `assigned` for each level
+    the place of each row's word, as variables × rows with −1 for none. `ignored` lists the columns
+    that are empty or constant. `complete` is false if the search was cut short for time or size;
+    the rules that it gives are right even then.
     """
 
     rules: tuple[Rule, ...]
     found: int
     complete: bool
     levels: tuple[tuple[Variable, ...], ...]
+    assigned: tuple[NDArray[np.int32], ...]
     ignored: tuple[int, ...]
     rows: int
     columns: int
@@ -80,6 +85,17 @@ class RuleSet:
     def variables(self) -> tuple[Variable, ...]:
         """The variables with their finest words."""
         return self.levels[0]
+
+    def witnesses(self, rule: Rule) -> tuple[Indices, Indices]:
+        """Return the rows that bear a rule out, and those that go against it."""
+        variables, assigned = self.levels[rule.level], self.assigned[rule.level]
+        place = {variable.columns[0]: k for k, variable in enumerate(variables)}
+        *given, then = (
+            assigned[place[column]] == variables[place[column]].words.index(word)
+            for column, word in (*rule.conditions, rule.conclusion)
+        )
+        covered = np.logical_and.reduce([*given, assigned[place[rule.conclusion.column]] >= 0])
+        return np.flatnonzero(covered & then), np.flatnonzero(covered & ~then)
 
     def describe(self, row: ArrayLike, level: int = 0) -> tuple[Item, ...]:
         """Return the best fitting word for each variable that has a value in a row."""

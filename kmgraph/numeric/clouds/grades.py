@@ -77,5 +77,6 @@ def pool_ratings(ratings: Iterable[float | str | None]) -> Consensus:
     if not len(known):
         raise InputError("There are no ratings to pool: give at least one.")
     degree, width, randomness = moments(known)
+    degree = round(degree, 12)  # So that 0.6 and 0.8 meet a must-have at 0.7.
     lowest, highest = float(known.min()), float(known.max())
     return Consensus(degree, grade_of(degree), width, randomness, len(known), lowest, highest)

@@ -2,6 +2,7 @@
 
 `tree` holds such a matrix as a row of leaves. `linkage`, `exact`, `local` and `fcmbp` each find
 one, the last two with the kernels in `loops`. `answer` checks the input and picks among them.
+`cuts` parts a tree into groups, and `rows` gives a table the similarities to start from.
 """
 
 from kmgraph.numeric.equivalence.answer import METHODS, Hierarchy, Method, nearest_equivalence

@@ -11,6 +11,7 @@ from kmgraph.errors import InputError, LimitError
 from kmgraph.numeric import arrays, machine
 from kmgraph.numeric.arrays import NOISE, Floats, Indices
 from kmgraph.numeric.combination.effort import Effort, ExhaustedError
+from kmgraph.numeric.equivalence.cuts import runs
 from kmgraph.numeric.equivalence.exact import exact
 from kmgraph.numeric.equivalence.fcmbp import evolve, exhaustive
 from kmgraph.numeric.equivalence.linkage import linked
@@ -26,6 +27,9 @@ EXACT_BY_DEFAULT = 18
 
 MOST_ITEMS = {"exact": 22, "fcmbp": 9}
 """The most items that the two complete searches take."""
+
+SECONDS = 45.0
+"""The time that a search gets by default."""
 
 _INPUT_NOISE = 1e-9
 
@@ -61,6 +65,11 @@ class Hierarchy:
         """The Frobenius distance between the two matrices, sqrt(2 · error)."""
         return math.sqrt(2 * self.error)
 
+    @property
+    def gaps(self) -> Floats:
+        """The level between each two neighbours in `order`."""
+        return self._tree.gaps
+
     def matrix(self) -> Floats:
         """Return the N × N equivalence matrix."""
         matrix = machine.square_of_zeros(len(self.order))
@@ -78,9 +87,7 @@ class Hierarchy:
 
     def groups(self, level: float) -> list[list[int]]:
         """Return the members of each class in the λ-cut: the items related at `level` or above."""
-        cut = arrays.degrees([level], "The level of a cut")[0]
-        runs = np.split(self.order, np.flatnonzero(self._tree.gaps < cut - NOISE) + 1)
-        return sorted(sorted(run.tolist()) for run in runs)
+        return sorted(sorted(self.order[run].tolist()) for run in runs(self.gaps, level))
 
 
 def nearest_equivalence(
@@ -88,7 +95,7 @@ def nearest_equivalence(
     *,
     method: Method = "auto",
     seed: int = 0,
-    seconds: float = 45.0,
+    seconds: float = SECONDS,
     generations: int = 1000,
     target_error: float = 0.0,
     progress: Progress = silent,
@@ -110,7 +117,7 @@ def nearest_equivalence(
     (0.02, True, [[0, 1], [2]])
     """
     matrix = _checked(similarity)
-    method = _chosen(method, len(matrix))
+    method = method_for(method, len(matrix))
     seed = arrays.whole_number(seed, "The seed", 0)
     generations = arrays.whole_number(generations, "The number of generations", 0)
     for name, value in (("The time limit", seconds), ("The target error", target_error)):
@@ -156,7 +163,8 @@ def nearest_equivalence(
     )
 
 
-def _chosen(method: Method, items: int) -> Method:
+def method_for(method: Method, items: int) -> Method:
+    """Return the method to run on so many items. Raises LimitError if it cannot take them."""
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
     if items > MOST_ITEMS.get(method, items):
