@@ -1,3 +1,7 @@
-"""TODO."""
+"""Patterns in a base or in a user's table: the family tree, rules in words, and pooled ratings."""
 
-__all__: list[str] = []
+from kmgraph.operations.patterns.family_tree import hierarchy
+from kmgraph.operations.patterns.ratings import rate
+from kmgraph.operations.patterns.word_rules import rules
+
+__all__ = ["hierarchy", "rate", "rules"]

@@ -1,5 +1,6 @@
-"""TODO."""
+"""The routes of the family tree, rules in words and pooled ratings. Each may take an upload."""
 
+from kmgraph.operations.patterns import hierarchy, rate, rules
 from kmgraph.web.api.endpoint import Endpoint
 
-ENDPOINTS: tuple[Endpoint, ...] = ()
+ENDPOINTS = (Endpoint(hierarchy, "POST"), Endpoint(rules, "POST"), Endpoint(rate, "POST"))

@@ -1,7 +1,5 @@
-"""TODO."""
+"""The pages of the family tree, the rules in words and the pooled ratings."""
 
-from flask import Blueprint
+from kmgraph.web.pages.patterns import hierarchy, rate, rules
 
-BLUEPRINTS = [Blueprint(name, __name__) for name in ["hierarchy", "rules"]]
-for _stub in BLUEPRINTS:
-    _stub.add_url_rule(f"/{_stub.name}", "index", lambda: "")
+BLUEPRINTS = [hierarchy.blueprint, rules.blueprint, rate.blueprint]

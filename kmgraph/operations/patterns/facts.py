@@ -1,0 +1,52 @@
+"""What a user knows of a new case, in numbers or in the words of the rules."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from kmgraph.errors import InputError
+from kmgraph.model.attributes import shown
+from kmgraph.model.data_table import DataColumn, DataTable
+from kmgraph.model.names import fold, listed, quoted
+from kmgraph.operations.patterns.terms import Scale, is_score
+from kmgraph.operations.precedents.columns import Values, entries, is_blank, number_for
+
+_MOST_OFFERED = 10
+
+
+def place_of(name: str, data: DataTable, whole: DataTable) -> int:
+    """Return a column's place in `data`, which is the part of the `whole` table that varies."""
+    if (column := whole.column(name)) not in data.columns:
+        raise InputError(f"{quoted(column.name)} is empty or always the same, so it is in no rule.")
+    return data.columns.index(column)
+
+
+def facts_from(
+    given: Values, data: DataTable, whole: DataTable, scales: Sequence[Scale]
+) -> dict[int, float]:
+    """Return the number or the category's code for each column's place. A word is its centre."""
+    facts = {}
+    for name, typed in entries(given, whole.names):
+        if (place := place_of(name, data, whole)) in facts:
+            raise InputError(f"{quoted(data.names[place])} is given twice. Keep one value.")
+        if typed is not None and not is_blank(typed):
+            facts[place] = _value(shown(typed).strip(), data.columns[place], scales[place])
+    if given and not facts:
+        raise InputError("Give at least one value to predict from.")
+    return dict(sorted(facts.items()))
+
+
+def _value(text: str, column: DataColumn, scale: Scale) -> float:
+    meanings = {word: float(code) for code, word in enumerate(column.categories)}
+    meanings |= {term.word: term.cloud.centre for term in scale.terms if term.cloud}
+    for word, value in meanings.items():
+        if fold(word) == fold(text):
+            return value
+    wanted = f"one of {listed(list(map(quoted, meanings)), _MOST_OFFERED)}"
+    if column.is_numeric:
+        with suppress(InputError):
+            number = number_for(column.name, text, column.unit)
+            if 0 <= number <= 1 or not is_score(column):
+                return number
+        kind = " from 0 to 1" if is_score(column) else f" in {column.unit}" * bool(column.unit)
+        wanted = f"a number{kind}, or {wanted}"
+    raise InputError(f"{quoted(column.name)} needs {wanted}, not {quoted(text)}.")

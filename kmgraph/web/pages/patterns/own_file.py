@@ -1,0 +1,96 @@
+"""A user's own file behind a page. It is uploaded once, and then named by a ticket in the URL."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from kmgraph.errors import InputError, KmgraphError
+from kmgraph.formats.file import File
+from kmgraph.formats.sheets import EXTENSIONS, SheetOptions
+from kmgraph.operations.results import as_sheet
+from kmgraph.operations.sources import legend_from
+from kmgraph.web import downloads
+from kmgraph.web.failures import status_of
+from kmgraph.web.pages.upload import _uploads
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """An upload's ticket, and the corrections to how it is read, as they were typed."""
+
+    ticket: str
+    sheet: str
+    scale: str
+    skip: str
+    legend: str
+
+    @classmethod
+    def asked(cls) -> "OwnFile":
+        """Return what the URL says. The ticket is empty if there is no file."""
+        names = "ticket", "sheet", "scale", "skip", "legend"
+        return cls(*(request.args.get(name, "").strip() for name in names))
+
+    def file(self) -> File | None:
+        """Return the upload, if there is one. Raises `NotFoundError` once it is no longer kept."""
+        return _uploads().get(self.ticket) if self.ticket else None
+
+    def options(self) -> SheetOptions:
+        """Return the corrections."""
+        return SheetOptions(
+            sheet=self.sheet or None,
+            scale=self.scale or None,
+            legend=legend_from(filter(str.strip, self.legend.split(";"))),
+            skip_columns=tuple(filter(None, map(str.strip, self.skip.split(",")))),
+        )
+
+
+def page_with_uploads(name: str) -> Blueprint:
+    """Return a blueprint whose page, at `/name`, takes a file and then shows itself with it."""
+    blueprint = Blueprint(name, __name__)
+    blueprint.add_url_rule(f"/{name}", "receive", _receive, methods=["POST"])
+    return blueprint
+
+
+def answer(work: Callable[[dict[str, Any]], Any]) -> ResponseReturnValue:
+    """Render the blueprint's template with what `work` finds, or with its refusal.
+
+    `work` may add to the template's values. If the URL asks for a `format`, send a sheet instead.
+    """
+    name = str(request.blueprint)
+    shown: dict[str, Any] = {"link": link, "extensions": EXTENSIONS}
+    try:
+        shown["file"] = OwnFile.asked().file()
+        shown["found"] = found = work(shown)
+        if found and (format := request.args.get("format")):
+            return downloads.send(as_sheet(found, name, format=format))
+    except KmgraphError as error:
+        return render_template(f"{name}.html", error=error, **shown), status_of(error)
+    return render_template(f"{name}.html", **shown)
+
+
+def asked(name: str, read: Callable[[str], Value], default: Value) -> Value:
+    """Return a field of the URL, or the default if it is blank."""
+    text = request.args.get(name, "").strip()
+    return read(text) if text else default
+
+
+def link(**changes: Any) -> str:
+    """Return the query string of this view with some fields changed, or dropped by None."""
+    fields = request.args.to_dict() | changes
+    return "?" + urlencode(
+        {name: value for name, value in fields.items() if value not in (None, "")}
+    )
+
+
+def _receive() -> ResponseReturnValue:
+    upload = request.files.get("file")
+    if upload is None or not upload.filename:
+        raise InputError("Choose a file.")
+    ticket = _uploads().keep(File(upload.filename, upload.read()))
+    return redirect(link(**request.form.to_dict() | {"ticket": ticket}), 303)
