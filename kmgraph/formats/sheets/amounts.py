@@ -59,7 +59,9 @@ def amount_in(text: str) -> Amount | None:
     """
     if isinstance(text, StoredNumber) or len(text) > _LONGEST:
         return None
-    found = _AMOUNT.fullmatch(fold(text).replace("−", "-"))
+    text = fold(text).replace("−", "-")
+    owed = re.fullmatch(r"\(([^()-]*[.,$€£][^()-]*)\)", text)
+    found = _AMOUNT.fullmatch(f"-{owed[1]}" if owed else text)
     if not found:
         return None
     sign, before, figure, short, unit, after = found.groups("")

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 from kmgraph.formats.sheets import amounts, cells
 from kmgraph.formats.sheets.grid import Grid
-from kmgraph.formats.sheets.report import Report
+from kmgraph.formats.sheets.report import Report, at_cells
 from kmgraph.formats.sheets.scores import Key, explain_broken
 from kmgraph.formats.sheets.vocabulary import (
     ATTRIBUTE_WORD,
     ATTRIBUTES,
     LABELS,
     OWNERS,
+    Heading,
     heading,
+    names_total,
     plain,
 )
-from kmgraph.model.names import fold
+from kmgraph.model.names import fold, tidy
 
 Value = bool | int | float | str
 
@@ -57,6 +59,9 @@ def attribute_table(
     def known(column: int) -> int:
         return sum(fold(cells.name(grid.rows[row][column])) in meshes for row in body)
 
+    named = [column for column in filled if heading(header[column]) is Heading.MESH]
+    if named and heading(header[first]) not in OWNERS and not (declared and not header[first]):
+        first = named[0]
     column = max([first, *filled[:3]], key=known) if meshes else first
     others = [other for other in filled if other != column]
     listed = bool(meshes) and 2 * known(column) > len(body)
@@ -98,7 +103,14 @@ def read_attributes(
         owners = {}
         for row in table.body:
             mesh = cells.name(grid.rows[row][table.column])
-            if mesh and sum(map(bool, grid.rows[row])) > 1:
+            is_late = row != table.body[0] and row in table.body[-_TITLE_ROWS:]
+            if (
+                is_late
+                and fold(mesh) not in spellings
+                and names_total(grid.rows[row][table.column])
+            ):
+                report.skip(grid.at_rows(row), f"a total: {cells.quote(mesh)}")
+            elif mesh and sum(map(bool, grid.rows[row])) > 1:
                 owners[row] = spellings.setdefault(fold(mesh), mesh)
             else:
                 report.skip(grid.at_rows(row), "names no mesh, or gives it no attribute")
@@ -146,14 +158,16 @@ def _read_column(
                     grid.at_cell(row, column), amounts.mark_used(mark, text, float(value))
                 )
         else:
-            if money and not told:
-                told = True
-                report.notice(
-                    grid.at_cell(row, column),
-                    f"{cells.quote(text)} is kept as text. To make it a number, move its unit to "
-                    "the header.",
-                )
             values.append((row, _TRUTHS.get(fold(text), _value(text, text))))
+    texts = [row for row, v in values if isinstance(v, str) and grid.rows[row][column][0] != "'"]
+    counted = [row for row, v in values if not isinstance(v, str | bool)]
+    counted += [row for row in texts if (a := amounts.amount_in(grid.rows[row][column])) and a.unit]
+    if texts and 2 * len(counted) >= len(values):
+        report.notice(
+            at_cells(grid, [(row, column) for row in texts]),
+            "kept as text, which no limit or sum can use. For a number, write only its digits, "
+            "and put the unit in the header.",
+        )
     if len(currencies) > 1:
         report.fail(
             grid.at_column(column),
@@ -166,5 +180,5 @@ def _value(figure: str, text: str) -> Value:
     """Return `figure` as a number, or else `text`. Codes such as 007 and 24/7 stay text."""
     number = cells.number(figure)
     if number is None or re.match(r"0[0-9]|.*[/a-df-z]", figure):
-        return str(text)
+        return tidy(text)
     return int(figure) if re.fullmatch(r"-?[0-9]+", figure) else number

@@ -32,6 +32,23 @@ def check_one_table(matrix: Matrix) -> None:
             )
 
 
+def check_meshes(matrix: Matrix) -> None:
+    """Name the meshes that the user does not see, or that a formula makes of other columns."""
+    grid = matrix.grid
+    for mesh in matrix.columns.having(Role.MESH):
+        if mesh.index in grid.sums_across:
+            doubt = "is worked out from other columns"
+        elif any(mesh.index in columns for columns in grid.hidden_columns):
+            doubt = "is hidden"
+        else:
+            continue
+        matrix.report.notice(
+            grid.at_column(mesh.index),
+            f"{cells.quote(mesh.header)} {doubt}, but read as a mesh. If it is none, "
+            "--skip-column.",
+        )
+
+
 def check_scale(matrix: Matrix, columns: Sequence[Sequence[str]]) -> None:
     """Check that the meshes, whose cells are in `columns`, are all on the scale that was given."""
     grid, scale = matrix.grid, matrix.key.scale

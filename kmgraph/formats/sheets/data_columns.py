@@ -19,6 +19,7 @@ from kmgraph.formats.sheets.vocabulary import word_key
 from kmgraph.model.data_table import DataColumn
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\n-]|\n0[0-9]")
+_NO_DIGITS = re.compile(r"\n([^0-9\n]+)(?=\n|$)")
 _CODE = re.compile(r"0[0-9]+")
 _MOST_UNITS = 3
 _MOST_FAULTS = 20
@@ -108,8 +109,11 @@ class ColumnReader:
 
 
 def plain_numbers(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
-    """Return cells that are all bare numbers or blank, at NumPy's speed. None if they are not."""
+    """Return cells that are all bare numbers or missing, at NumPy's speed. None if they are not."""
     joined = "\n".join(["", *texts])
+    for word in list(dict.fromkeys(_NO_DIGITS.findall(joined)))[:_MOST_FAULTS]:
+        if amounts.is_missing(word):
+            joined = re.sub(rf"\n{re.escape(word)}(?=\n|$)", "\n", joined)
     if mark == "," and "." not in joined:
         joined = joined.replace(",", ".")
     elif mark != "." and any(

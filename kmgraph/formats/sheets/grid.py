@@ -23,6 +23,7 @@ UNCALCULATED = "#UNCALCULATED!"
 """Stands for a formula whose result was not saved with it."""
 
 _COLUMN_RANGE = re.compile(r"\b([A-Z]{1,3})([0-9]{1,7}):\1([0-9]{1,7})\b")
+_ROW_RANGE = re.compile(r"\b[A-Z]{1,3}([0-9]{1,7}):[A-Z]{1,3}\1\b")
 
 
 class StoredNumber(str):
@@ -81,8 +82,11 @@ class Grid:
     sums_above: set[Place] = field(default_factory=set)
     """The cells with a formula over a range of their own column that starts above them."""
     sums_below: set[Place] = field(default_factory=set)
+    sums_across: set[int] = field(default_factory=set)
+    """The columns with a formula over a range of its own row."""
     merges: list[tuple[range, range]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: list[range] = field(default_factory=list)
     grouped_rows: set[int] = field(default_factory=set)
     hidden: bool = False
     separator: str = ""
@@ -127,7 +131,9 @@ class Grid:
             self.spaces[row, column] = len(lead.expandtabs(4))
 
     def note_formula(self, row: int, column: int, formula: str) -> None:
-        """Remember whether a cell's formula, in A1 notation, sums up its own column."""
+        """Remember whether a cell's formula, in A1 notation, sums up its own column or row."""
+        if "!" not in formula and str(row + 1) in _ROW_RANGE.findall(formula.replace("$", "")):
+            self.sums_across.add(column)
         for name, first, _ in _COLUMN_RANGE.findall(formula.replace("$", "")):
             if name == letter(column) and "!" not in formula:
                 (self.sums_above if int(first) <= row else self.sums_below).add((row, column))

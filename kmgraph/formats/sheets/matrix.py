@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.answers import join_answers
-from kmgraph.formats.sheets.cautions import check_one_table, check_scale
+from kmgraph.formats.sheets.cautions import check_meshes, check_one_table, check_scale
 from kmgraph.formats.sheets.columns import Field, Role
 from kmgraph.formats.sheets.entries import Matrix
 from kmgraph.formats.sheets.grid import letter
@@ -28,6 +28,7 @@ def read_matrix(matrix: Matrix, stem: str, progress: Progress) -> tuple[Scorecar
     """Return a matrix's rows, products and targets. Faults go to its report."""
     progress("Finding the functions", 0, 0)
     check_one_table(matrix)
+    check_meshes(matrix)
     join_answers(matrix)
     rows = read_rows(matrix)
     entries, indexes = rows.functions, matrix.score_columns

@@ -13,6 +13,7 @@ from kmgraph.formats.sheets.grid import Grid
 from kmgraph.formats.sheets.options import SheetOptions
 from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.scores import Key, Scale, explain_broken
+from kmgraph.formats.sheets.vocabulary import Heading, heading, names_total
 from kmgraph.model.names import fold, quoted
 
 Square = tuple[tuple[str, ...], NDArray[np.float64]]
@@ -27,6 +28,13 @@ def square_on(grid: Grid, options: SheetOptions) -> Square:
     rows, key, report = filled_rows(grid), Key(options), Report()
     left = min(texts.index(next(filter(None, texts))) for texts in map(grid.rows.__getitem__, rows))
     header, body = _split(grid, rows, left, options)
+    # A row or a column of totals or notes has no counterpart on the other side.
+    down_side = {fold(grid.rows[row][left]) for row in body}
+    across_side = set(map(fold, header or ()))
+    body = [row for row in body if not _is_extra(grid.rows[row][left], across_side)]
+    header = header and [
+        "" if at > left and _is_extra(text, down_side) else text for at, text in enumerate(header)
+    ]
     firsts = [grid.rows[row][left] for row in body]
     labelled = not all(is_figure(text) or amounts.is_missing(text) for text in firsts) or (
         header is not None and (not header[left] or header[left + 1 :][: len(body)] == firsts)
@@ -47,6 +55,9 @@ def square_on(grid: Grid, options: SheetOptions) -> Square:
         matrix[place[fold(name)], columns] = _degrees(grid, row, used, key, report)
     if report.problems:
         raise report.error(grid.file)
+    is_whole = not np.isnan(matrix[0, 1:2]).any() and not np.isnan(matrix[1:2, 0]).any()
+    if len(down) != len(across) and len(names) > 2 and is_whole:
+        raise _not_square(grid.title, len(down), len(across))
     row_of = {place[fold(name)]: row for name, row in zip(down, body, strict=True)}
     column_of = dict(zip(columns, used, strict=True))
 
@@ -56,6 +67,22 @@ def square_on(grid: Grid, options: SheetOptions) -> Square:
         return grid.title
 
     return completed(grid.file, names, matrix, locate)
+
+
+def _is_extra(name: str, opposite: set[str]) -> bool:
+    return fold(name) not in opposite and (names_total(name) or heading(name) is Heading.NOTES)
+
+
+def _heads(grid: Grid, rows: Sequence[int], left: int) -> bool:
+    """Whether the first of these rows names the others, though some names may be numbers."""
+    corner, *across = (text for at, text in enumerate(grid.rows[rows[0]][left:]) if text or not at)
+    if is_figure(corner) or set(across) != {
+        grid.rows[row][left] for row in rows[1:][: len(across)]
+    }:
+        return False
+    # A matrix without names, and with nothing on its diagonal, mirrors its first row too.
+    is_data = len(corner) < 2 and any(0 < (cells.number(text) or 0) < 1 for text in across)
+    return bool(across) and not is_data
 
 
 def _split(
@@ -70,16 +97,15 @@ def _split(
     if start is None:
         raise InputError(f"{grid.title} holds no similarities. They are numbers from 0 to 1.")
     first = grid.rows[rows[start]][left:]
-    ids = [text for text in first if text.isdecimal()]
-    numbered = len(set(ids)) == len(ids) >= sum(map(bool, first)) - 1 and any(
-        float(text) > 1 and text != "100" for text in ids
-    )
     above = [row for row in rows[:start] if sum(map(bool, grid.rows[row][left + 1 :])) > 0]
     header = max(reversed(above), key=lambda row: -grid.rows[row].count(""), default=None)
     if options.header_row is not None and options.header_row - 1 in rows:
         header = options.header_row - 1
-    elif numbered and header is None and len(ids) > 1:
-        header = rows[start]
+    else:
+        named = (
+            rows[at] for at in range(len(rows[:_ROWS_SEARCHED])) if _heads(grid, rows[at:], left)
+        )
+        header = next(named, header)
     names = set(map(fold, grid.rows[header])) if header is not None else set()
     body = [
         row

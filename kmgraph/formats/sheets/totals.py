@@ -162,6 +162,7 @@ class _Judge:
         texts = Counter(e.texts[column] for column in matrix.score_columns for e in ordinary)
         self._usual = {number for number in map(cells.number, texts) if number is not None}
         self._repeated = {cells.number(text) for text, count in texts.items() if count > 1}
+        self._last_ordinary = max((entry.row for entry in ordinary), default=0)
         self._in_words = bool(ordinary) and not self._usual
         identifiers = [column.index for column in matrix.columns.having(Role.ID, Role.OUTLINE)]
         self._always_filled = [
@@ -189,7 +190,8 @@ class _Judge:
         numbers = {cells.number(entry.texts[column]) for column in matrix.score_columns} - {None}
         apart = matrix.after_gap(entry) and entry in self._last
         if entry in self._suspects:
-            return any(matches) and (after_total or apart or not numbers <= self._usual)
+            closes = after_total and entry.row > self._last_ordinary
+            return any(matches) and (closes or apart or not numbers <= self._usual)
         if after_total and entry in self._last and self._is_outside(entry) and any(matches):
             return True
         # Without such a name it takes another notation, and a gap or several different results.
@@ -210,7 +212,7 @@ class _Judge:
     def doubt(self, entry: Entry, matches: list[int | None]) -> str:
         """Say why a row that is no total might be one, or return "" if nothing suggests it."""
         if self._suspects.get(entry):
-            return "since it is no sum or average of the rows above"
+            return "since it is no sum or average of the other rows"
         if entry not in self._last:
             return ""
         if _notations(self._matrix, entry).isdisjoint(self.notations):
@@ -254,13 +256,19 @@ def without_totals(
         closes = is_late and is_footer(matrix, entry, kept, total or matrix.after_gap(entry))
         if closes or entry in footer or entry.row in formulas:
             total = True
+        elif not kept and suspects.get(entry) and _is_figures(matrix, entry):
+            below = [at for at, other in enumerate(entries) if other not in suspects]
+            matches = [arithmetic.compare(entry, arithmetic.tallies[below].sum(axis=0))]
+            total = judge.is_total(entry, matches, total)
         elif kept and (entry in suspects or entry in closing) and _is_figures(matrix, entry):
             tallies = [running - start for start in starts.values()] + of_modules
             matches = [arithmetic.compare(entry, tally) for tally in tallies]
             total = judge.is_total(entry, matches, total)
+        elif summaries is not None and not entry.scored and suspects.get(entry):
+            weights = matrix.columns.having(Role.WEIGHT)
+            total = bool(matrix.products) or any(entry.texts[c.index] for c in weights)
         else:
-            empty = summaries is not None and not entry.scored and bool(matrix.products)
-            total = empty and suspects.get(entry, False)
+            total = False
         if total:
             what = f"a total: {cells.quote(label)}" if label else "a total"
             matrix.report.skip(matrix.grid.at_rows(entry.row), what)

@@ -91,7 +91,8 @@ ROLE_WORD = re.compile(
     r"\b(weight\w*|importance|\w*gewicht\w*|must|mandatory|required|optional|muss|pflicht\w*"
     r"|prio|priorit\w+|critical(ity)?|in scope|min|minimum|mindest\w+|threshold|target|soll|ziel"
     r"|totals?|sum|summe|gesamt\w*|average|avg|durchschnitt\w*|overall|rank(ing)?|^max(imum)?)\b"
-    r"|^(needs?|relevan(t|ce|z)|fa[ck]tor|multiplier|goal|wish|wanted|desired|scope|delta|variance)$"
+    r"|^(needs?|relevan(t|ce|z)|fa[ck]tor|multiplier|goal|wish|wanted|desired|scope|delta|variance"
+    r"|costs?|price|effort|kosten|preis|aufwand|complexity|risk)$"
 )
 """Finds a word that makes an unknown header likelier to be a demand or a result than a mesh."""
 
@@ -152,6 +153,20 @@ TOTAL_FILLER = re.compile(
     r"|module|category)\b"
 )
 """Finds the words of a total's name that do not say what it is the total of."""
+
+_STATISTIC = re.compile(r"\b(median|min(imum)?|count|std|st ?dev|standard deviation)\b")
+
+
+def names_total(text: str) -> bool:
+    """Whether a name says that its row sums up others, and nothing else.
+
+    >>> names_total("Grand total"), names_total("Min"), names_total("Total ERP"), names_total("In")
+    (True, True, False, False)
+    """
+    name = plain(text)
+    said = TOTAL_WORD.search(name) or _STATISTIC.search(name) or name.startswith("max")
+    return bool(said) and not _STATISTIC.sub("", TOTAL_FILLER.sub("", name)).strip(" /")
+
 
 ASIDE = re.compile(
     r"(notes?|legend|key|scale|scoring|sources?|comments?|remarks?|instructions?|read ?me"

@@ -58,6 +58,8 @@ def read_ods(archive: ZipFile, book: Book) -> None:
                 sheet.column_ends.append(
                     sheet.column_ends[-1] + _count(element, "columns-repeated")
                 )
+                if element.get(f"{_TABLE}visibility", "visible") != "visible":
+                    sheet.grid.hidden_columns.append(range(*sheet.column_ends[-2:]))
                 sheet.column_styles.append(element.get(f"{_TABLE}default-cell-style-name"))
             elif sheet and element.tag == f"{_TABLE}table-row":
                 _read_row(element, sheet, styles, book)

@@ -38,6 +38,8 @@ def read_xls(file: File, book: Book) -> None:
             book.merge(range(top, bottom), range(left, right))
         grid.hidden_rows = {row for row, info in sheet.rowinfo_map.items() if info.hidden}
         grid.grouped_rows = {row for row, info in sheet.rowinfo_map.items() if info.outline_level}
+        hidden = (column for column, info in sheet.colinfo_map.items() if info.hidden)
+        grid.hidden_columns = [range(column, column + 1) for column in hidden]
         workbook.unload_sheet(index)
 
 

@@ -114,6 +114,11 @@ def _read_sheet(sheet: Any, book: Book, *, stale: bool) -> None:
         deque(parser.parse(), maxlen=0)
     for merge in parser.merged_cells.mergeCell if parser.merged_cells else ():
         book.merge(range(merge.min_row - 1, merge.max_row), range(merge.min_col - 1, merge.max_col))
+    parser.grid.hidden_columns = [
+        range(int(settings["min"]) - 1, int(settings.get("max", settings["min"])))
+        for settings in parser.column_dimensions.values()
+        if settings.get("hidden") in ("1", "true")
+    ]
     for row, settings in parser.row_dimensions.items():
         if settings.get("hidden") in ("1", "true"):
             parser.grid.hidden_rows.add(int(row) - 1)
