@@ -20,7 +20,9 @@ _MOST_RULES = 20
 
 TableFile = Annotated[
     str | None,
-    typer.Argument(metavar="TABLE", help="A sheet with a row for each case. By default the base."),
+    typer.Argument(
+        metavar="[TABLE]", help="A sheet with a row for each case. By default the base."
+    ),
 ]
 Given = Annotated[
     list[str] | None,

@@ -1,8 +1,6 @@
-"""Tables of past cases, and the example with its invented costs."""
+"""Tables of past cases."""
 
 import numpy as np
-
-import kmgraph
 
 DIES = b"""case,accessory,thickness,strength,radius,material,die type,fixation,tolerance
 I,punch,4.2,410,0.65,high carbon steel,single-operation,orientation plank,0.03
@@ -32,15 +30,10 @@ def jobs(rows=24):
         "hosted": hosted.tolist(),
         "hours": [None, None, *hours[2:].round().tolist()],
         "sites": [1] * rows,
-        "remark": [f"note about job {chr(97 + number)}" for number in range(rows)],
+        "story": [f"note about job {chr(97 + number)}" for number in range(rows)],
     }
 
 
 def as_csv(columns):
     rows = [columns, *zip(*columns.values(), strict=True)]
     return "\n".join(",".join("" if c is None else str(c) for c in row) for row in rows).encode()
-
-
-def with_costs(base):
-    kmgraph.import_(base, kmgraph.EXAMPLE / "costs.csv")
-    return base

@@ -12,7 +12,7 @@ from kmgraph.errors import InputError, NotFoundError
 from kmgraph.operations.results import to_json
 from kmgraph.operations.tables import base_table
 from kmgraph.web.app import create_app
-from tests.precedents.tables import DESIGN, DIES, NEW_DIE, as_csv, jobs, with_costs
+from tests.precedents.tables import DESIGN, DIES, NEW_DIE, as_csv, jobs
 
 DIE_FILE = kmgraph.File("dies.csv", DIES)
 
@@ -21,7 +21,7 @@ DIE_FILE = kmgraph.File("dies.csv", DIES)
 def priced(tmp_path_factory):
     base = kmgraph.open(tmp_path_factory.mktemp("priced"))
     kmgraph.load_example(base)
-    return with_costs(base)
+    return base
 
 
 def sheet(columns):
@@ -94,7 +94,13 @@ def test_a_messy_table_is_learned_from_with_notices(base):
     found = kmgraph.cases(base, table, given={"users": 70, "hosted": "clowd"})
     assert (found.cases, found.decisions) == (22, ("size",))
     assert "sites" not in found.reduct
-    for part in ("J0 and J1", '"remark" is left out', 'Did you mean "cloud"', "negative"):
+    for part in (
+        "J0 and J1",
+        '"story" is left out',
+        'Did you mean "cloud"',
+        "2 of 4 columns",
+        "negative",
+    ):
         assert part in " ".join(found.notices)
 
 
@@ -104,6 +110,7 @@ def test_a_messy_table_is_learned_from_with_notices(base):
         (None, {"given": ["Tax=1"]}, "No question is about"),
         (None, {"given": ["Production monitoring=7"]}, "from 0 to 1"),
         (None, {"decisions": ["cost"]}, "need a table"),
+        (DIE_FILE, {"given": ["tolerance=1"]}, "is the outcome"),
         (DIE_FILE, {"given": ["thickness"]}, "NAME=VALUE"),
         (DIE_FILE, {"given": ["thickness=thick"]}, "needs a number"),
         (DIE_FILE, {"given": ["thickness=7 cm"]}, "without a unit"),
@@ -140,7 +147,7 @@ def test_a_combination_is_estimated_as_one_system(priced):
 
 
 def test_a_meshs_own_cost_does_not_reach_its_estimate(example):
-    before = kmgraph.estimate(with_costs(example), like="W4").estimates[0]
+    before = kmgraph.estimate(example, like="W4").estimates[0]
     kmgraph.import_(example, sheet({"System": ["W4"], "invented cost": [900]}), replace=True)
     after = kmgraph.estimate(example, like="w4").estimates[0]
     assert (after.value, after.stated) == (before.value, {"W4": 900})
@@ -149,14 +156,15 @@ def test_a_meshs_own_cost_does_not_reach_its_estimate(example):
 
 
 def test_real_costs_come_before_the_invented_and_too_few_are_declined(example):
-    kmgraph.import_(with_costs(example), sheet({"System": ["W1", "W2"], "Cost": [500, 700]}))
+    kmgraph.import_(example, sheet({"System": ["W1", "W2"], "Cost": [500, 700]}))
     found = kmgraph.estimate(example)
     assert (found.attribute, found.verdict, found.median) == ("Cost", "too-few-rows", 600)
     assert [own.value for own in found.estimates] == [None] * 13
 
 
 def test_a_table_is_estimated_for_its_blanks_or_for_a_new_case(base):
-    table = jobs()
+    table = {name: [*values, None] for name, values in jobs().items()}
+    table["job"][-1] = "Nothing known"
     found = kmgraph.estimate(base, table)
     assert [own.name for own in found.estimates] == ["J0", "J1"]
     for own, users, hosted in zip(found.estimates, table["users"], table["hosted"], strict=False):
@@ -165,6 +173,11 @@ def test_a_table_is_estimated_for_its_blanks_or_for_a_new_case(base):
     assert full.estimates[0].value == pytest.approx(1000, abs=20)
     # The error is that of knowing only what was given.
     assert kmgraph.estimate(base, table, given="users=50").error > 5 * full.error
+
+
+def test_a_column_named_target_is_estimated_beside_other_numbers(base):
+    found = kmgraph.estimate(base, {"size": range(12), "target": range(5, 29, 2)}, given="size=4.5")
+    assert found.estimates[0].value == pytest.approx(14, abs=0.01)
 
 
 def test_noise_is_declined_but_its_analogues_are_shown(base):

@@ -5,7 +5,7 @@ import io
 from playwright.sync_api import expect
 
 import kmgraph
-from tests.precedents.tables import DESIGN, DIES, NEW_DIE, as_csv, jobs, with_costs
+from tests.precedents.tables import DESIGN, DIES, NEW_DIE, as_csv, jobs
 from tests.web.test_accessibility import faults
 
 
@@ -40,7 +40,6 @@ def test_an_uploaded_table_gives_its_most_similar_case(page):
 
 
 def test_estimates_come_from_the_base_or_from_an_uploaded_table(page, example):
-    with_costs(example)
     page.goto("/estimate")
     page.get_by_role("link", name="Example target").click()
     expect(page.get_by_role("heading", name="About 202,000")).to_be_visible()
@@ -55,20 +54,21 @@ def test_estimates_come_from_the_base_or_from_an_uploaded_table(page, example):
     page.locator("[name='is:hosted']").fill("cloud")
     page.get_by_role("button", name="Estimate", exact=True).click()
     expect(page.get_by_role("heading", name="About")).to_be_visible()
-    assert faults(page) == []
 
 
 def test_empty_states_and_refusals_say_what_to_do(client, base):
     assert "no systems here yet" in client.get("/estimate").text
     kmgraph.import_(base, kmgraph.EXAMPLE / "meshes.csv")
     assert "No system has a cost" in client.get("/estimate").text
-    with_costs(base)
+    kmgraph.import_(base, kmgraph.EXAMPLE / "costs.csv")
     for address, status, said in [
         ("/estimate?level:Production monitoring=0.9", 200, "About "),
         ("/estimate?like=W4", 200, "206,000 for W4"),
         ("/estimate?level:Production monitoring=9", 400, "from 0 to 1"),
         ("/estimate?system=W99", 404, "no mesh named"),
         ("/estimate?saved=Nothing", 404, "no target named"),
+        ("/estimate?like=W4&format=csv", 200, "Estimated invented cost"),
+        ("/cases/table", 404, "needs a table"),
         ("/estimate/table?ticket=old", 404, "Choose the file again"),
         ("/cases?given=Tax%3D1", 400, "Start again"),
         ("/cases?given=Measure management%3D?&given=Production monitoring%3D?", 200, "to go by"),

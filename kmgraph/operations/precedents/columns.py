@@ -181,10 +181,15 @@ def precedent(
     return Precedent(table.rows[match.row], match.similarity, outcome, tuple(reasons))
 
 
-def describing(table: DataTable, outcomes: Sequence[DataColumn]) -> DataTable:
+def describing(table: DataTable, outcomes: Sequence[DataColumn], given: Values) -> DataTable:
     """Return the columns that describe the cases: not their outcomes, and not names or notes."""
+    for name, value in entries(given, table.names):
+        column = table.column(name)
+        if not is_blank(value) and (column in outcomes or is_free_text(column)):
+            what = "the outcome" if column in outcomes else "free text"
+            raise InputError(f"{quoted(column.name)} is {what}, so it cannot describe a new case.")
     rest = table.without(column.name for column in outcomes)
-    notes = [column.name for column in rest.columns if _is_free_text(column)]
+    notes = [column.name for column in rest.columns if is_free_text(column)]
     if not (rest := rest.without(notes)).columns:
         names = listed([quoted(column.name) for column in outcomes])
         raise InputError(f"{table.name} has no column to learn from beside {names}.")
@@ -192,6 +197,7 @@ def describing(table: DataTable, outcomes: Sequence[DataColumn]) -> DataTable:
     return replace(rest, notices=(*rest.notices, *said))
 
 
-def _is_free_text(column: DataColumn) -> bool:
+def is_free_text(column: DataColumn) -> bool:
+    """Say whether nearly every row has words of its own, from which nothing can be learned."""
     filled = int((~column.missing).sum())
     return filled >= _LEAST_ROWS_TO_TELL and len(column.categories) >= _MOSTLY * filled

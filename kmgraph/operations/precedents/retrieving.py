@@ -111,7 +111,7 @@ def cases(
     whole = table_from(table, options, progress=progress)
     names = [decisions] if isinstance(decisions, str) else decisions
     whole, outcomes = _decided(whole, names)
-    data = describing(whole, outcomes)
+    data = describing(whole, outcomes, given)
     query, codes = Query.typed(data, given), data.codes()
     is_signed = bool((codes < 0).any() or (query.codes < 0).any())
     learned = learn_cases(
@@ -124,7 +124,7 @@ def cases(
         progress=progress,
     )
     found = _findings(data, tuple(column.name for column in outcomes), learned, "cases")
-    found = replace(found, notices=(*found.notices, *query.notices, *_cautions(learned)))
+    found = replace(found, notices=(*found.notices, *query.notices, *_cautions(learned, query)))
     if not query.values:
         return found
     retrieved = learned.retrieve(query.codes, top=top, everywhere=everywhere)
@@ -162,8 +162,8 @@ def _findings(table: DataTable, decisions: tuple[str, ...], learned: CaseBase, r
         summary = f"Nothing that is known of these {rows} settles their {outcome}."
     else:
         summary = (
-            f"{listed(reduct, 6)} settle{'s' * (len(reduct) == 1)} the {outcome} of "
-            f"{'all' if decided == count else f'{decided:,} of the'} {count:,} {rows}."
+            f"In {'all' if decided == count else f'{decided:,} of the'} {count:,} {rows}, the "
+            f"{outcome} can be told from {listed(reduct, 6)}."
             + " A smaller set may do as well."
             * (not learned.minimal)
         )
@@ -187,13 +187,20 @@ def _findings(table: DataTable, decisions: tuple[str, ...], learned: CaseBase, r
     )
 
 
-def _cautions(learned: CaseBase) -> Iterator[str]:
+def _cautions(learned: CaseBase, query: Query) -> Iterator[str]:
     if len(learned.labels) < _FEW_CASES:
         yield "With so few cases, other columns may tell them apart by chance just as well."
     elif 2 * len(learned.classes) > len(learned.labels):
         yield (
             "Most cases have an outcome of their own, so the weights say little. "
             "For a number such as a cost, make an estimate instead."
+        )
+    elif 2 * len(learned.index) > len(learned.labels):
+        yield "Few cases agree in all of these columns, so some may tell them apart by chance."
+    if 0 < len(query.values) < len(query.codes):
+        yield (
+            f"Only {len(query.values)} of {len(query.codes)} columns are given. That lowers "
+            "each similarity in proportion."
         )
     if learned.measure == "range":
         yield "Some numbers are negative, so all are compared by their distance, not their ratio."

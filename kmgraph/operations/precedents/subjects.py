@@ -47,12 +47,13 @@ class Records:
         The error that is measured then holds for them.
         """
         outcome = outcome_of(table, column)
-        if column is None and fold(outcome.name) in ("target", "minimum"):
+        numbers = {fold(own.name) for own in table.columns if own.is_numeric}
+        if column is None and numbers <= {"target", "minimum", "weight"} and numbers - {"weight"}:
             raise InputError(
                 f"{table.name} looks like a target. Give it as one (--target-file), or name the "
                 "column to estimate."
             )
-        data = describing(table, [outcome])
+        data = describing(table, [outcome], given)
         if values := Query.typed(data, given).values:
             data = data.only(values)
             return cls(data, outcome, (Subject("The new case", Query.typed(data, values)),))
@@ -78,8 +79,9 @@ class Records:
         return cls(scores, outcome_of(attributes, attribute))
 
     def for_blanks(self) -> "Records":
-        """Estimate the rows that have no outcome."""
-        rows, codes = np.flatnonzero(self.outcome.missing), self.table.codes()
+        """Estimate the rows that have no outcome, if anything is known of them."""
+        codes = self.table.codes()
+        rows = np.flatnonzero(self.outcome.missing & ~np.isnan(codes).all(axis=1))
         subjects = tuple(
             Subject(self.table.rows[row], Query.coded(self.table, codes[row]))
             for row in rows[:MOST_ESTIMATES]

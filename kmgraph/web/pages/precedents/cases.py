@@ -13,7 +13,7 @@ from kmgraph.operations.precedents.questionnaire import Questionnaire
 from kmgraph.web.context import base
 from kmgraph.web.pages.classes import runs
 from kmgraph.web.pages.precedents import own_table
-from kmgraph.web.pages.precedents.own_table import OwnTable, typed_values
+from kmgraph.web.pages.precedents.own_table import typed_values
 
 blueprint = Blueprint("cases", __name__)
 blueprint.add_url_rule("/cases/table", "receive", own_table.receive, methods=["POST"])
@@ -39,12 +39,11 @@ def index() -> ResponseReturnValue:
 @blueprint.get("/cases/table")
 def table() -> ResponseReturnValue:
     """Show what decides the outcomes of a table, and the cases most like the one typed in."""
-    own = OwnTable.requested()
-    page: dict[str, Any] = {"file": own.file}
+    page: dict[str, Any] = {}
     try:
-        page["table"] = data = own.read()
+        data = own_table.read_into(page)
         page["outcomes"] = outcomes = request.args.getlist("decision") or [data.names[-1]]
-        page["found"] = cases(base(), data, decisions=outcomes, given=typed_values(data, outcomes))
+        page["found"] = cases(base(), data, decisions=outcomes, given=typed_values(page, outcomes))
     except InputError as error:
         return render_template("cases_table.html", error=error, **page), 400
     return render_template("cases_table.html", **page)

@@ -12,10 +12,13 @@ from kmgraph.operations.attributes import known_attributes
 from kmgraph.operations.precedents import estimate
 from kmgraph.operations.precedents.estimating import MODELS, Estimation
 from kmgraph.operations.precedents.subjects import outcome_of
+from kmgraph.operations.results import as_sheet
+from kmgraph.web import downloads
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
+from kmgraph.web.pages.patterns.own_file import link as with_fields
 from kmgraph.web.pages.precedents import own_table
-from kmgraph.web.pages.precedents.own_table import OwnTable, typed_values
+from kmgraph.web.pages.precedents.own_table import typed_values
 from kmgraph.web.pages.target_link import TargetLink
 
 blueprint = Blueprint("estimate", __name__)
@@ -62,27 +65,29 @@ def index() -> ResponseReturnValue:
         found = estimate(base(), attribute=values.get("attribute") or None, **subject)
     except (InputError, NotFoundError) as error:
         return render_template("estimate.html", error=error, **page), status_of(error)
-    return render_template("estimate.html", **_drawn(found), **page)
+    return _shown("estimate.html", found, page)
 
 
 @blueprint.get("/estimate/table")
 def table() -> ResponseReturnValue:
     """Estimate a column of a table, for the case typed in or else for the rows that lack it."""
-    own = OwnTable.requested()
-    page: dict[str, Any] = {"file": own.file}
+    page: dict[str, Any] = {}
     try:
-        page["table"] = data = own.read()
+        data = own_table.read_into(page)
         page["outcome"] = outcome = outcome_of(data, request.args.get("attribute") or None).name
-        found = estimate(base(), data, attribute=outcome, given=typed_values(data, [outcome]))
+        found = estimate(base(), data, attribute=outcome, given=typed_values(page, [outcome]))
     except InputError as error:
         return render_template("estimate_table.html", error=error, **page), 400
-    return render_template("estimate_table.html", **_drawn(found), **page)
+    return _shown("estimate_table.html", found, page)
 
 
-def _drawn(found: Estimation) -> dict[str, Any]:
+def _shown(template: str, found: Estimation, page: dict[str, Any]) -> ResponseReturnValue:
+    if format := request.args.get("format"):
+        return downloads.send(as_sheet(found, "estimates", format=format))
     dots = found.held_out[:: len(found.held_out) // _MOST_DOTS + 1]
     shown = [value for dot in dots for value in (dot.actual, dot.estimated)]
     if len(found.estimates) == 1 and (own := found.estimates[0]).low is not None:
         shown += [own.low, own.high or 0]
     axis = Axis(min(shown, default=0), max(shown, default=0))
-    return {"found": found, "dots": dots, "axis": axis, "models": MODELS}
+    page |= {"dots": dots, "axis": axis, "models": MODELS, "as_sheet": with_fields(format="xlsx")}
+    return render_template(template, found=found, **page)

@@ -1,15 +1,16 @@
 """A table that a visitor uploads to learn from. It is kept in memory, and never in the base."""
 
-from dataclasses import dataclass
+from typing import Any
 
 from flask import redirect, request, url_for
 from werkzeug import Response
 
-from kmgraph.errors import InputError
+from kmgraph.errors import InputError, NotFoundError
 from kmgraph.formats.file import File
-from kmgraph.formats.sheets import SheetOptions
 from kmgraph.model.data_table import DataTable
+from kmgraph.operations.precedents.columns import is_free_text
 from kmgraph.operations.tables import table_from
+from kmgraph.web.pages.patterns.own_file import OwnFile
 from kmgraph.web.pages.upload import _uploads
 
 _GIVEN = "is:"
@@ -24,25 +25,18 @@ def receive() -> Response:
     return redirect(url_for(".table", ticket=ticket), 303)
 
 
-@dataclass(frozen=True)
-class OwnTable:
-    """The kept file that a request names."""
-
-    file: File
-
-    @classmethod
-    def requested(cls) -> "OwnTable":
-        """Find the file. Raises `NotFoundError` if it is no longer kept."""
-        return cls(_uploads().get(request.args.get("ticket", "")))
-
-    def read(self) -> DataTable:
-        """Return the table, read as the form says."""
-        skipped = (part.strip() for part in request.args.get("skip", "").split(","))
-        sheet = request.args.get("sheet", "").strip() or None
-        return table_from(self.file, SheetOptions(sheet, skip_columns=tuple(filter(None, skipped))))
+def read_into(page: dict[str, Any]) -> DataTable:
+    """Return the table that the request names, and give the page its `file` and `table`."""
+    own = OwnFile.asked()
+    if (file := own.file()) is None:
+        raise NotFoundError("This page needs a table. Choose a file under Learn.")
+    page["file"] = file
+    page["table"] = table = table_from(file, own.options())
+    return table
 
 
-def typed_values(table: DataTable, outcomes: list[str]) -> dict[str, str]:
-    """Return what the form says of the new case, without the columns that became outcomes."""
-    typed = {name: request.args.get(_GIVEN + name, "") for name in table.without(outcomes).names}
-    return {name: text for name, text in typed.items() if text.strip()}
+def typed_values(page: dict[str, Any], outcomes: list[str]) -> dict[str, str]:
+    """Return what the form says of the new case, and give the page the `fields` that can say it."""
+    table: DataTable = page["table"]
+    page["fields"] = [own for own in table.without(outcomes).columns if not is_free_text(own)]
+    return {own.name: request.args.get(_GIVEN + own.name, "") for own in page["fields"]}
