@@ -1,9 +1,9 @@
-"""What surrounds a concept, as bags of words: its definitions, its parents and its children."""
+"""What surrounds a concept, as bags of words: its definitions, parents, children and ends."""
 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
 from kmgraph.matching.lexicon import rarity
@@ -39,6 +39,7 @@ class Context:
         self.has_definitions = any(self._defining)
         self.description = cache(self._description)
         self.parents = cache(self._parents)
+        self.ends = cache(self._ends)
         self.children = cache(self._children_bag)
 
     def is_defined(self, place: int) -> bool:
@@ -79,10 +80,15 @@ class Context:
     def _parents(self, place: int) -> Bag:
         concept = self._concepts[place]
         texts = [Text(module) for module in concept.modules[-2:]]
-        for iri in concept.parents:
-            parent = self._by_iri.get(iri)
-            texts += labels(parent) if parent else [Text(re.split("[#/:]", iri)[-1])]
-        return self._bag(self._all_stems(texts))
+        return self._bag(self._all_stems([*texts, *self._labels_of(concept.parents)]))
+
+    def _ends(self, place: int) -> Bag:
+        return self._bag(self._all_stems(self._labels_of(self._concepts[place].ends)))
+
+    def _labels_of(self, iris: Iterable[str]) -> Iterator[Text]:
+        for iri in iris:
+            known = self._by_iri.get(iri)
+            yield from labels(known) if known else [Text(re.split("[#/:]", iri)[-1])]
 
     def _children_bag(self, place: int) -> Bag:
         children = self._children.get(self._concepts[place].iri, ())

@@ -26,6 +26,8 @@ _WORTH_SAYING = 0.4
 _DEFINITION = 0.8
 _MENTION = 0.6
 _MEANING = 0.9
+_ENDS = 0.45
+_PARENT_OF_MATCH = 0.45
 
 # The cosine that unrelated names reach, and what having all words in common adds to it.
 _UNRELATED_COSINE = 0.25
@@ -66,6 +68,7 @@ def scored_pairs(
     for place, source in enumerate(left):
         if place % 100 == 0:
             progress(_STEP, place, len(left))
+        pairs = []
         for other, closeness in scorer.shortlist(place, max(top, 5) + _SPARE):
             ends = place, other
             if right is None:
@@ -74,9 +77,10 @@ def scored_pairs(
                 if ends in seen:
                     continue
                 seen.add(ends)
-            pair = scorer.pair(*ends, closeness)
-            if pair.score >= floor and pair.score > 0:
-                yield pair
+            pairs.append(scorer.pair(*ends, closeness))
+        if right and pairs:
+            pairs = scorer.with_parents(pairs)
+        yield from (pair for pair in pairs if pair.score >= floor and pair.score > 0)
     progress(_STEP, len(left), len(left))
 
 
@@ -132,6 +136,10 @@ class _Scorer:
         if self._description_index:
             described = self._description_index.scores(self._context.description(place))
             found += highest(described * allowed, count // 2)
+        if self._concepts[place].ends:
+            found += highest(
+                self._end_index.scores(self._context.ends(place)) * allowed, count // 2
+            )
         closeness = np.zeros(len(allowed))
         if self._meanings:
             closeness = self._meanings.scores(place)
@@ -149,6 +157,21 @@ class _Scorer:
     def _parent_index(self) -> BagIndex:
         return BagIndex([*map(self._context.parents, range(self._first, len(self._concepts)))])
 
+    @cached_property
+    def _end_index(self) -> BagIndex:
+        return BagIndex([*map(self._context.ends, range(self._first, len(self._concepts)))])
+
+    def with_parents(self, pairs: list[Pair]) -> list[Pair]:
+        """Add the parents of one source's best candidate: it may be meant more broadly."""
+        found = {pair.candidate: pair for pair in pairs}
+        best = max(pairs, key=lambda pair: pair.score)
+        score = round(_PARENT_OF_MATCH * best.score, 4)
+        for iri in self._concepts[self._first + self._places[best.candidate]].parents:
+            is_other = iri in self._places and iri != best.source
+            if is_other and (iri not in found or found[iri].score < score):
+                found[iri] = Pair(best.source, iri, score, "just above the best match")
+        return [*found.values()]
+
     def pair(self, here: int, there: int, closeness: float) -> Pair:
         """Score a pair by its strongest evidence, raised by whatever else agrees."""
         source, candidate, context = self._concepts[here], self._concepts[there], self._context
@@ -163,6 +186,9 @@ class _Scorer:
                 support.append((alike, "similar definitions"))
             else:
                 evidence.append((_MENTION * alike, "the definition uses the name's words"))
+        if source.ends and candidate.ends:
+            alike = cosine(context.ends(here), context.ends(there))
+            evidence.append((_ENDS * alike, "similar domain and range"))
         score, reason = max(evidence, key=lambda each: each[0])
         if score <= 0:
             return Pair(source.iri, candidate.iri, 0.0, "")

@@ -18,7 +18,8 @@ class Concept:
     """`name` is what to show: the best label, or else the end of the IRI.
 
     `parents` are the IRIs of the next broader concepts. A function has the labels of its
-    `modules` instead, outermost first. `notation` is a code such as `4.2.1`.
+    `modules` instead, outermost first. `notation` is a code such as `4.2.1`. A property has the
+    IRIs of the classes in its domain and range as `ends`.
     """
 
     iri: str
@@ -30,3 +31,4 @@ class Concept:
     parents: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
     notation: str = ""
+    ends: tuple[str, ...] = ()

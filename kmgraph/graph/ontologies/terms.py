@@ -25,6 +25,7 @@ _KINDS: dict[str, ConceptKind] = {
 }
 _BUILT_IN = tuple(PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "xsd"))
 _LITERALS = (PREFIXES["xsd"], PREFIXES["rdfs"] + "Literal", PREFIXES["rdf"] + "langString")
+_ENDS = term("rdfs:domain"), term("rdfs:range")
 _LITERAL_FORM = ox.NamedNode("http://www.w3.org/2008/05/skos-xl#literalForm")
 
 # Annotation properties go by the end of their IRIs, best first: IOF has moved its namespace
@@ -62,6 +63,7 @@ def concepts(store: Store, graph: str) -> list[Concept]:
             definitions=_texts(definitions[node]),
             parents=tuple(sorted(parents[node])),
             notation=min((text for text, _ in _texts(notations[node])), default=""),
+            ends=reader.ends(node),
         )
         for node, kind in reader.kinds().items()
     ]
@@ -123,6 +125,11 @@ class _Reader:
             if _is_term(parent) and parent != child:
                 found[child].add(parent.value)
         return found
+
+    def ends(self, node: ox.NamedNode) -> tuple[str, ...]:
+        """Return the IRIs of the named classes in a property's domain and range."""
+        found = (end for name in _ENDS for end in self._of(node, name))
+        return tuple(sorted({end.value for end in found if _is_term(end)}))
 
     def annotations(self, names: tuple[str, ...]) -> dict[Any, list[ox.Quad]]:
         """Return each node's texts under the properties with those names, best first."""

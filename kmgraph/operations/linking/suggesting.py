@@ -27,7 +27,7 @@ Model = Annotated[str | os.PathLike[str] | None, "local"]
 """A hub name or a folder. Like every `local` parameter, it is not offered over HTTP."""
 
 _MOST_CANDIDATES = 50
-_SPARE = 5
+_STEP = 5
 _REMEMBERED = 4
 _matched: dict[object, list[matching.Match]] = {}
 """The latest matches by their whole input, which does not change while links are reviewed."""
@@ -146,7 +146,7 @@ def _undecided(
     # Decided pairs must not use up a subject's places. Growing in steps keeps the key the same.
     degrees = Counter(iri for pair in linked for iri in pair)
     most = max((degrees[concept.iri] for concept in ours), default=0)
-    asked = top + _SPARE * min(max(1, math.ceil(most / _SPARE)), _MOST_CANDIDATES // _SPARE)
+    asked = _STEP * math.ceil((top + min(most, _MOST_CANDIDATES)) / _STEP)
     key = tuple(ours), None if theirs is None else tuple(theirs), asked, threshold, model
     if (matches := _matched.get(key)) is None:
         matches = matching.suggest(
