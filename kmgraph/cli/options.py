@@ -50,7 +50,11 @@ def choose_base(
     context: typer.Context,
     base: Annotated[
         str,
-        typer.Option(envvar="KMGRAPH_BASE", metavar="DIR", help="The first write creates it."),
+        typer.Option(
+            envvar="KMGRAPH_BASE",
+            metavar="DIR_OR_URL",
+            help="A folder or a SPARQL server. The first write creates the base.",
+        ),
     ] = "kmgraph-base",
     prefix: Annotated[
         str | None,
@@ -68,8 +72,8 @@ def choose_base(
 
 def base_of(context: typer.Context) -> "KnowledgeBase":
     """Open the base that the command line names."""
-    directory, prefix = context.obj
-    return kmgraph.open(directory, prefix=prefix)
+    location, prefix = context.obj
+    return kmgraph.open(location, prefix=prefix)
 
 
 def wrote(file: "Download", path: str, as_json: bool) -> None:

@@ -125,7 +125,7 @@ def serve(
     base = base_of(context)
 
     def announce(url: str) -> None:
-        console.notice(f"Serving {base.directory} at {url} (Ctrl+C stops it)")
+        console.notice(f"Serving {base.location} at {url} (Ctrl+C stops it)")
 
     kmgraph.serve(
         base,

@@ -6,7 +6,7 @@ and `shared.nq` with what the base said about their functions and whatever else 
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -68,15 +68,31 @@ def write(
             archive.writestr("shared.nq", _nquads(shared))
 
     if listed:
-        (folder := revision.directory / "history").mkdir(exist_ok=True)
-        revisions.replace_file(folder / f"{revision.name}.zip", fill)
+        keep(revision.directory, revision.name, fill)
+
+
+def keep(directory: Path, revision: str, archive: bytes | Callable[[BinaryIO], None]) -> None:
+    """Put one revision's archive in a base's history."""
+    (directory / "history").mkdir(exist_ok=True)
+    revisions.replace_file(directory / "history" / f"{revision}.zip", archive)
+
+
+def archive_of(revision: Revision) -> bytes:
+    """Return a revision's archive, or nothing if it replaced and deleted nothing."""
+    path = revision.directory / "history" / f"{revision.name}.zip"
+    return path.read_bytes() if path.exists() else b""
+
+
+def forget_after(directory: Path, number: int) -> None:
+    """Remove the archives of all revisions after one."""
+    for later, path in _archives(directory):
+        if later > number:
+            path.unlink()
 
 
 def read(revision: Revision) -> Iterator[Past]:
     """Yield all that was replaced or deleted up to a revision, the latest first."""
-    paths = (revision.directory / "history").glob("[0-9]*-*.zip")
-    numbered = sorted(((revisions.number_of(path.name), path) for path in paths), reverse=True)
-    for number, path in numbered:
+    for number, path in _archives(revision.directory):
         if number <= revisions.number_of(revision.name):
             index = json.loads(_members(path, "index.json")[0])
             for place, fields in enumerate(index["entries"]):
@@ -100,6 +116,11 @@ def statements(versions: Sequence[Past], now: Store, iris: Iris) -> list[Stateme
 def nquads_of(past: Past) -> bytes:
     """Return one past graph."""
     return _members(past.archive, past.member)[0]
+
+
+def _archives(directory: Path) -> list[tuple[int, Path]]:
+    paths = (directory / "history").glob("[0-9]*-*.zip")
+    return sorted(((revisions.number_of(path.name), path) for path in paths), reverse=True)
 
 
 def _members(path: Path, *names: str) -> list[bytes]:

@@ -30,7 +30,7 @@ from kmgraph.graph.dataset import Store
 
 FORMAT = 1
 
-_REVISION = re.compile(r"[0-9]+-[0-9a-f]{12}")
+NAME = re.compile(r"[0-9]+-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -128,9 +128,9 @@ def writing(directory: Path) -> Iterator[None]:
             _sweep(directory)
 
 
-def branch(directory: Path, parent: Revision | None) -> Path:
-    """Start the next revision as a copy of `parent`, and return its folder."""
-    number = number_of(parent.name) + 1 if parent else 1
+def branch(directory: Path, parent: Revision | None, number: int | None = None) -> Path:
+    """Start the next revision, or that of a `number`, as a copy of `parent`. Return its folder."""
+    number = number or (number_of(parent.name) + 1 if parent else 1)
     path = directory / "revisions" / f"{number}-{secrets.token_hex(6)}"
     if parent:
         parent.store.backup(path)
@@ -159,7 +159,7 @@ def _sweep(directory: Path) -> None:
     head = read_head(directory)
     for path in (directory / "revisions").iterdir():
         name = path.name.removesuffix(".tmp")
-        if _REVISION.fullmatch(name) and not (head and name == head.revision):
+        if NAME.fullmatch(name) and not (head and name == head.revision):
             if not head or number_of(name) > number_of(head.revision):
                 for unpublished in (directory / "history").glob(f"*{name}.zip*"):
                     unpublished.unlink()

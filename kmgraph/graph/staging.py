@@ -4,10 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-import pyoxigraph as ox
-
 from kmgraph.graph import revisions
-from kmgraph.graph.dataset import Store, load
+from kmgraph.graph.dataset import Graph, Store, load
 from kmgraph.graph.revisions import Revision
 
 _BULK_BYTES = 2_000_000
@@ -20,9 +18,9 @@ _CHUNK_BYTES = 64_000_000
 class Stage:
     """A private copy of the store. Loading runs on a second thread, beside the caller's checks."""
 
-    def __init__(self, directory: Path, parent: Revision | None) -> None:
+    def __init__(self, directory: Path, parent: Revision | None, number: int | None = None) -> None:
         self._directory = directory
-        self.path = revisions.branch(directory, parent)
+        self.path = revisions.branch(directory, parent, number)
         self._inherited = revisions.size_of(parent.path) if parent else 0
         self._loaded = 0
         self._stores: list[Store] = []
@@ -37,7 +35,7 @@ class Stage:
         if len(self._waiting) >= _CHUNK_BYTES:
             self._load()
 
-    def drop(self, graph: ox.NamedNode) -> None:
+    def drop(self, graph: Graph) -> None:
         """Remove a graph that was stored before this write. Call it before adding its successor."""
         self._open().remove_graph(graph)
 

@@ -1,4 +1,4 @@
-"""A base of meshes in a folder."""
+"""A base of meshes, in a folder or in a SPARQL server."""
 
 import copy
 import os
@@ -6,41 +6,55 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kmgraph.errors import InputError, ReadOnlyError
 from kmgraph.graph import revisions
 from kmgraph.graph.vocabulary import DEFAULT_PREFIX, Iris
-from kmgraph.knowledge_base.change import Change
+from kmgraph.knowledge_base.change import Change, Share
 from kmgraph.knowledge_base.draft import Draft
 from kmgraph.knowledge_base.rewrite import Rewrite
 from kmgraph.knowledge_base.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from kmgraph.knowledge_base.mirror import Mirror
 
 
 class KnowledgeBase:
     """A base that any number of threads and processes can use at once.
 
-    The first write creates it, with its own IRIs under `prefix`. It holds nothing that needs
+    `location` is a folder, or the URL of a SPARQL server that several machines can share. The
+    first write creates the base, with its own IRIs under `prefix`. It holds nothing that needs
     closing, though it can be used in a `with` block.
     """
 
     writable = True
 
-    def __init__(self, directory: str | os.PathLike[str], *, prefix: str | None = None) -> None:
-        if "://" in os.fspath(directory):
-            raise InputError(
-                f"{os.fspath(directory)} is a URL. A base is a folder on this machine."
-            )
-        self.directory = Path(directory).expanduser().absolute()
+    def __init__(self, location: str | os.PathLike[str], *, prefix: str | None = None) -> None:
+        self._mirror: Mirror | None = None
+        if "://" in (given := os.fspath(location)):
+            from kmgraph.knowledge_base import mirror
+
+            self._mirror = mirror.Mirror(given)
+            self.location, known = self._mirror.name, self._mirror.prefix
+        else:
+            self.location = str(Path(given).expanduser().absolute())
+            head = revisions.read_head(self.directory)
+            known = head.prefix if head else None
+        if known and prefix and known != prefix:
+            raise InputError(f"This base has the prefix {known}, which cannot be changed.")
         self._prefix = prefix
         self._blank = Snapshot(Iris(prefix or DEFAULT_PREFIX))
         self._latest = [self._blank]  # A list, which read-only views share.
         self._lock = threading.Lock()
-        head = revisions.read_head(self.directory)
-        if head and prefix and head.prefix != prefix:
-            raise InputError(f"This base has the prefix {head.prefix}, which cannot be changed.")
+
+    @property
+    def directory(self) -> Path:
+        """The base's folder, or that of this machine's copy of a base in a server."""
+        return self._mirror.directory if self._mirror else Path(self.location)
 
     def __repr__(self) -> str:
-        return f"kmgraph.open({str(self.directory)!r})"
+        return f"kmgraph.open({self.location!r})"
 
     def __enter__(self) -> "KnowledgeBase":
         return self
@@ -50,10 +64,11 @@ class KnowledgeBase:
 
     def snapshot(self) -> Snapshot:
         """Return the base as it is now. Later writes, by anyone, do not change a snapshot."""
+        directory = self._mirror.refresh() if self._mirror else self.directory
         with self._lock:
-            head, known = revisions.read_head(self.directory), self._latest[0].revision
+            head, known = revisions.read_head(directory), self._latest[0].revision
             if not (head and known and head.revision == known.name):
-                now = revisions.current(self.directory)
+                now = revisions.current(directory)
                 self._latest[0] = Snapshot(Iris(now[0].prefix), now[1]) if now else self._blank
             return self._latest[0]
 
@@ -92,12 +107,25 @@ class KnowledgeBase:
     @contextmanager
     def _change(self, prefix: str | None = None) -> Iterator[Change]:
         self.check_writable()
-        doing = f"Cannot write to the base in {self.directory}, which is unchanged"
-        with revisions.writing(self.directory), revisions.storage_errors(doing):
+        with (
+            self._writing() as (directory, share),
+            revisions.storage_errors(
+                f"Cannot write to the base in {directory}, which is unchanged"
+            ),
+        ):
             before = self.snapshot()
             if prefix and not before.revision and not self._prefix:
                 before = Snapshot(Iris(prefix))
-            with closing(Change(before, self.directory)) as change:
+            with closing(Change(before, directory, share)) as change:
                 del before
                 yield change
             self.snapshot()  # Lets go of the old revision, so that it can be removed.
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[Path, Share | None]]:
+        if self._mirror:
+            with self._mirror.writing() as turn:
+                yield turn
+        else:
+            with revisions.writing(self.directory):
+                yield self.directory, None

@@ -1,6 +1,6 @@
 """What every write has in common: the one SHACL gate, the history and the next revision."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,6 +19,9 @@ from kmgraph.model.profiles import Profile
 
 Status = Literal["added", "replaced", "unchanged", "differs", "deleted"]
 
+Share = Callable[[Snapshot, Revision, Collection[str]], None]
+"""Stores a revision in a server, given the state before it and the graphs that may differ."""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -36,8 +39,12 @@ class Outcome:
 class Change:
     """The way from one snapshot to the next. Without a `directory`, it is only checked."""
 
-    def __init__(self, before: Snapshot, directory: Path | None) -> None:
-        self.before, self.directory = before, directory
+    def __init__(
+        self, before: Snapshot, directory: Path | None, share: Share | None = None
+    ) -> None:
+        self.before, self.directory, self._share = before, directory, share
+        self.touched: set[str] = set()
+        """The graphs that this write may change, apart from that of the functions."""
         self.catalogue = Catalogue(before.catalogue)
         self.functions: set[str] = set()
         """The IRIs of the functions that this write uses or describes."""
@@ -135,6 +142,8 @@ class Change:
         def prepare(revision: Revision) -> None:
             history.write(revision, before.store, before.iris, gone, self.lost_graphs)
             revision.remember(PROFILES, profiles.to_bytes())
+            if self._share:
+                self._share(before, revision, self.touched | {before.iris.functions.value})
 
         self.stage.publish(before.iris.prefix, prepare)
 

@@ -8,6 +8,7 @@ from kmgraph.graph import descriptions, extraction, triples
 from kmgraph.graph.batch import Batch
 from kmgraph.graph.dataset import Entry, Kind, Store
 from kmgraph.graph.functions import function_node
+from kmgraph.graph.graphs import all_names, name_of
 from kmgraph.graph.intake import Intake, Statement
 from kmgraph.graph.shared import SharedGraphs
 from kmgraph.knowledge_base.change import Change, Outcome, Status
@@ -145,6 +146,7 @@ class Draft:
             summary = "Nothing was stored. Use --replace to overwrite what the base has."
             raise ConflictError(summary, self._conflicts)
         if self._goes_ahead and (change.is_staged or self._shared.added or self.new_functions):
+            change.touched.update(name_of(quad.graph_name) for quad in self._shared.added)
             self._shared.write(change.stage.store())
             change.publish()
 
@@ -173,6 +175,7 @@ class Draft:
             else:
                 derived.append(change.take_in(batch.store, entry, place_functions=origin == "rdf"))
         if derived and self._goes_ahead:
+            change.touched.update(all_names(batch.store))
             change.stage.add(b"".join([batch.nquads(), *derived]))
 
     def _status(self, batch: Batch, entry: Entry, origin: Origin) -> Status:
@@ -232,6 +235,7 @@ class Draft:
         if entry.iri not in self._change.dropped:
             self._change.release(entry)
             if self._goes_ahead:
+                self._change.touched.add(entry.graph_iri)
                 self._change.stage.drop(entry.graph)
 
     def _note(self, source: str, entry: Entry) -> None:

@@ -22,7 +22,7 @@ class Rewrite:
         self.outcomes = change.outcomes
         self.progress: Progress = silent
         self._change = change
-        self._touched: set[str] = set()
+        self._touched = change.touched
 
     @property
     def before(self) -> Snapshot:
@@ -44,7 +44,9 @@ class Rewrite:
         graphs.add_triples(self._change.stage.store(), graph, quads)
 
     def put_back(self, graph: str, nquads: bytes) -> None:
-        """Add what a graph held before, with its own blank nodes."""
+        """Add a graph's N-Quads, with their own blank nodes. An ontology is replaced by them."""
+        if graph in self.before.ontologies.values():
+            self.drop(graph)
         self._touched.add(graph)
         self._change.stage.add(nquads)
 
@@ -88,10 +90,17 @@ class Rewrite:
         if iris.links.value in self._touched:
             links.reconcile(before.store, store, iris)
         for name in sorted(self._touched - before.by_graph.keys() - {iris.functions.value}):
-            if graphs.is_empty(store, name) and not graphs.is_empty(before.store, name):
+            if not graphs.is_empty(before.store, name) and self._is_lost(store, name):
                 change.lost_graphs.append(name)
         self._account(store, was, now.values())
         change.stage.add(b"".join(derived))
+
+    def _is_lost(self, store: Store, name: str) -> bool:
+        """Say whether a graph was emptied, or is an ontology that lost any triple."""
+        if name not in self.before.ontologies.values():
+            return graphs.is_empty(store, name)
+        old = descriptions.quads_in(self.before.store, graphs.graph_named(name))
+        return not all(quad in store for quad in old)
 
     def _refuse_double(self, entry: Entry, seen: dict[object, Entry]) -> None:
         """Raise `ConflictError` if another has the same name, IRI or graph. Else note them."""

@@ -88,7 +88,7 @@ def backup(base: KnowledgeBase, *, output: Output = None) -> Download:
     """
     snapshot = base.snapshot()
     if snapshot.revision is None:
-        raise NotFoundError(f"There is no base in {base.directory} to back up.")
+        raise NotFoundError(f"There is no base in {base.location} to back up.")
     if output is None:
         graphs.dump(snapshot.store, stream := io.BytesIO())
         return Download("backup.nq", stream.getvalue())
@@ -113,7 +113,7 @@ def restore(
         if prefix not in (None, own := rewrite.before.iris.prefix):
             raise ConflictError(
                 f"The backup's IRIs start with {prefix}, and this base's with {own}. "
-                "Restore it into a new folder."
+                "Restore it into a new folder or an empty store."
             )
         if not replace and any(rewrite.before.store):
             raise ConflictError(

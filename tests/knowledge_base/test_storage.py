@@ -1,3 +1,5 @@
+"""What holds for a base wherever it lives: in a folder, in Oxigraph's server or in Virtuoso."""
+
 import json
 import shutil
 import subprocess
@@ -13,6 +15,14 @@ from tests.samples import PLANT, document, flat, text
 MESHES = kmgraph.EXAMPLE / "meshes.csv"
 
 
+only_in_a_folder = pytest.mark.parametrize("server", ["folder"], indirect=True)
+
+
+@pytest.fixture
+def base(anywhere):
+    return anywhere
+
+
 def names(base):
     return [mesh.name for mesh in kmgraph.list(base)]
 
@@ -21,23 +31,26 @@ def head(base):
     return json.loads((base.directory / "base.json").read_text())
 
 
-def test_reading_creates_nothing(base):
+def test_reading_creates_nothing(base, server):
     assert names(base) == []
     assert kmgraph.query(base, "ASK { ?s ?p ?o }").json["boolean"] is False
     assert not base.directory.exists()
+    assert not (server and server.graphs())
 
 
 def test_a_base_persists_and_records_its_format(example):
     assert head(example)["format"] == 1
-    assert names(kmgraph.open(example.directory)) == [f"W{number}" for number in range(1, 16)]
+    assert names(kmgraph.open(example.location)) == [f"W{number}" for number in range(1, 16)]
 
 
+@only_in_a_folder
 def test_a_later_format_is_refused_with_what_to_do(example):
     (example.directory / "base.json").write_text(json.dumps(head(example) | {"format": 2}))
     with pytest.raises(StorageError, match=r"format 2.*Upgrade"):
-        kmgraph.open(example.directory)
+        kmgraph.open(example.location)
 
 
+@only_in_a_folder
 def test_a_damaged_head_is_an_error_and_costs_no_data(example):
     before = (example.directory / "base.json").read_bytes()
     (example.directory / "base.json").write_text("{")
@@ -47,6 +60,7 @@ def test_a_damaged_head_is_an_error_and_costs_no_data(example):
     assert len(names(example)) == 15
 
 
+@only_in_a_folder
 def test_a_lost_head_never_lets_a_write_remove_the_data(example):
     (example.directory / "base.json").unlink()
     with pytest.raises(StorageError, match=r"base\.json"):
@@ -54,12 +68,12 @@ def test_a_lost_head_never_lets_a_write_remove_the_data(example):
     assert any((example.directory / "revisions").iterdir())
 
 
-def test_the_prefix_is_chosen_once(fresh):
-    base = fresh(prefix="https://example.org/erp/")
+def test_the_prefix_is_chosen_once(base, fresh):
+    base = kmgraph.open(base.location, prefix="https://example.org/erp/")
     kmgraph.import_(base, document(PLANT))
-    assert kmgraph.list(kmgraph.open(base.directory))[0].iri == "https://example.org/erp/mesh/Plant"
+    assert kmgraph.list(kmgraph.open(base.location))[0].iri == "https://example.org/erp/mesh/Plant"
     with pytest.raises(InputError, match="cannot be changed"):
-        kmgraph.open(base.directory, prefix="https://example.org/other/")
+        kmgraph.open(base.location, prefix="https://example.org/other/")
     with pytest.raises(InputError, match="not an IRI"):
         fresh(prefix="no iri/")
 
@@ -130,7 +144,7 @@ def test_caches_can_be_lost(example, damage):
     kmgraph.delete(example, "W2")
     before = kmgraph.select(example, like="W4")
     damage(example.directory / "cache")
-    assert kmgraph.select(kmgraph.open(example.directory), like="W4") == before
+    assert kmgraph.select(kmgraph.open(example.location), like="W4") == before
 
 
 def spoil(cache):
@@ -140,7 +154,7 @@ def spoil(cache):
 
 def test_a_write_by_another_process_shows_at_once(example):
     assert kmgraph.select(example, saved="Example target").ranking[0].mesh == "W4"
-    command = [sys.executable, "-m", "kmgraph", "--base", example.directory, "delete", "W4"]
+    command = [sys.executable, "-m", "kmgraph", "--base", example.location, "delete", "W4"]
     subprocess.run(command, check=True, capture_output=True)
     found = kmgraph.select(example, saved="Example target")
     assert found.ranking[0].mesh == "W11"
@@ -148,7 +162,7 @@ def test_a_write_by_another_process_shows_at_once(example):
 
 
 def test_a_snapshot_outlives_later_writes(example):
-    snapshot = kmgraph.open(example.directory).snapshot()
+    snapshot = kmgraph.open(example.location).snapshot()
     for name in ("W4", "W5"):
         kmgraph.delete(example, name)
     assert len(snapshot.mesh(snapshot.find("mesh", "W4")).points) == 24
@@ -156,7 +170,7 @@ def test_a_snapshot_outlives_later_writes(example):
 
 def test_writers_take_turns_and_old_revisions_go(base):
     def write(number):
-        kmgraph.import_(kmgraph.open(base.directory), text("m.csv", f"Function,M{number}\nf,1\n"))
+        kmgraph.import_(kmgraph.open(base.location), text("m.csv", f"Function,M{number}\nf,1\n"))
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(write, range(12)))
