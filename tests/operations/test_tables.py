@@ -165,6 +165,7 @@ def test_a_written_matrix_reads_back(extension, names):
         (",A,B,C | A,1 | B,0.5,1 | C,,0.3,1", '"A" to "C" is not given'),
         (",A,B | A,1,0.5 | B,0.5,1 | C,0.7,0.7", "3 rows and 2 columns"),
         (",A,B | A,1,0.5 | C,0.5,1", '"C" is only on one side'),
+        (",Max | Notes,1", "0 rows"),
         (np.ones((2, 3)), "2 rows and 3 columns"),
     ],
 )

@@ -96,9 +96,6 @@ def read_attributes(
     attributes: dict[str, dict[str, Value]] = {}
     for table in tables:
         grid = table.grid
-        report.notice(
-            grid.at_rows(table.header_row, table.body[-1]), "read as attributes of meshes"
-        )
         mark = amounts.decimal_mark(grid, table.body, outlined=True)
         owners = {}
         for row in table.body:

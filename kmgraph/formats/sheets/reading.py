@@ -82,6 +82,9 @@ def read_sheet(
             tables.append(table)
         else:
             report.skip(other.title, "another sheet")
+    for table in tables:
+        where = table.grid.at_rows(table.header_row, table.body[-1])
+        report.notice(where, "read as attributes of meshes")
     scorecard = replace(scorecard, attributes=read_attributes(tables, meshes, report))
     if report.problems:
         raise report.error(file.name)

@@ -45,7 +45,7 @@ def square_on(grid: Grid, options: SheetOptions) -> Square:
     if not down and not across:
         down = [str(number + 1) for number in range(len(body))]
     down, across = down or across, across or down
-    if len(down) != len(body) or len(used) > len(across):
+    if not body or len(down) != len(body) or len(used) > len(across):
         raise _not_square(grid.title, len(body), len(used))
     names = _names(grid.title, down, across)
     place = {fold(name): at for at, name in enumerate(names)}
@@ -55,7 +55,7 @@ def square_on(grid: Grid, options: SheetOptions) -> Square:
         matrix[place[fold(name)], columns] = _degrees(grid, row, used, key, report)
     if report.problems:
         raise report.error(grid.file)
-    is_whole = not np.isnan(matrix[0, 1:2]).any() and not np.isnan(matrix[1:2, 0]).any()
+    is_whole = not np.isnan(matrix[:1, 1:2]).any() and not np.isnan(matrix[1:2, :1]).any()
     if len(down) != len(across) and len(names) > 2 and is_whole:
         raise _not_square(grid.title, len(down), len(across))
     row_of = {place[fold(name)]: row for name, row in zip(down, body, strict=True)}
