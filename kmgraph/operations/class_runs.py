@@ -121,7 +121,7 @@ class ClassRuns:
         except KmgraphError as error:
             outcome = type(error)(error.summary, error.problems)  # Lets go of the run's arrays.
         except Exception as error:
-            if threading.main_thread().is_alive():  # At exit, the thread pools refuse work.
+            if "cannot schedule new futures" not in str(error):  # That only means an exit.
                 logging.getLogger(__name__).exception("Finding classes failed")
             outcome = KmgraphError(
                 f"The run ended with an error ({type(error).__name__}). The service's log has more."

@@ -141,17 +141,24 @@ def test_the_page_follows_the_run_in_a_browser(gate, example, browser):
 
 def test_a_process_ends_without_waiting_for_a_run(example):
     script = """
-import sys, threading, kmgraph
+import sys, threading, time, kmgraph
+from kmgraph.numeric import machine
 from kmgraph.operations import class_runs, clustering
 running = threading.Event()
 clustering._MOST_TO_WAIT_FOR = 5
-clustering.classes_among = lambda *_: running.set() or threading.Event().wait()
+def endless(*_):
+    while True:
+        machine.spread(time.sleep, [0.05] * 2, threaded=True)
+        running.set()
+        time.sleep(0.02)
+clustering.classes_among = endless
 base = kmgraph.open(sys.argv[1])
 class_runs.ClassRuns(base).status(base.snapshot())
 running.wait()
 """
-    ended = subprocess.run([sys.executable, "-c", script, example.directory], timeout=60)
-    assert ended.returncode == 0
+    command = [sys.executable, "-c", script, example.directory]
+    ended = subprocess.run(command, capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_every_interface_says_that_classes_are_approximate(example, client, monkeypatch, capsys):
