@@ -176,7 +176,7 @@ def _rows(file: File, lines: list[str], start: int) -> Iterator[tuple[int, dict[
     reader = csv.reader(lines[start:], delimiter="\t", strict=True)
     line = start + 1
     try:
-        columns = [name.strip() for name in next(reader, [])]
+        columns = ["_".join(name.lower().split()) for name in next(reader, [])]
         if missing := [name for name in _REQUIRED if name not in columns]:
             raise InputError(
                 f"{file.name}, line {line}: there is no column {' or '.join(missing)}. "

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError, Problem
@@ -71,6 +72,8 @@ def read_taxonomy(file: File) -> list[Concept]:
             f"{file.name} is neither an ontology (.ttl, .rdf, .owl, .owx, .nt, .jsonld) nor a "
             f"sheet (.{', .'.join(EXTENSIONS)})."
         )
+    if b"subject_id\t" in file.content:
+        raise InputError(f"{file.name} holds links in SSSOM. Bring it in with `link import`.")
     tables = [_table(grid) for grid in read_grids(file, silent) if not grid.hidden]
     table = max(tables, key=lambda table: len(table.rows), default=None)
     if not table or not table.rows:
@@ -129,6 +132,8 @@ def _table(grid: Grid) -> _Table:
                 table.languages[index] = language[1].lower()
     if not columns["label"]:
         columns["label"] = columns["unknown"][: None if header is None else 1]
+    while columns["label"][1:] and _groups(table, columns["label"][0] - 1):
+        columns["label"].insert(0, columns["label"][0] - 1)
     spoken = {column: table.languages.get(column, "") for column in columns["label"]}
     first = next(iter(spoken.values()), "")
     columns["translation"] = [column for column in spoken if spoken[column] != first]
@@ -139,6 +144,14 @@ def _table(grid: Grid) -> _Table:
             columns["label"], columns["definition"] = [label], [following]
     table.rows = [row for row in table.rows if table.texts(row, "label")]
     return table
+
+
+def _groups(table: _Table, column: int) -> bool:
+    """Say whether a column with an unknown header is a level above the one to its right."""
+    if column not in table.columns["unknown"] or table.languages:
+        return False
+    outer, inner = ([*filter(None, table.column(index))] for index in (column, column + 1))
+    return len([*groupby(outer)]) == len(set(outer)) < len([*groupby(inner)])
 
 
 def _numbered_parents(numbers: list[str]) -> Parents | None:

@@ -26,6 +26,7 @@ _REWRITTEN = 0.99
 _REORDERED = 0.97
 _SYNONYM = 0.96
 _ACRONYM = 0.88
+_ACRONYM_AS_SYNONYM = 0.55
 _SUBSTITUTED = 0.85
 _DISTINCT = 0.7
 
@@ -116,7 +117,10 @@ def _overlap(first: Name, second: Name, lexicon: Lexicon, *, acronym: bool = Fal
     shared /= sum(map(lexicon.weight, first.words + second.words)) or 1.0
     letters = _common_letters(first, second)
     score = max(shared, shared + _LETTERS * (letters - shared), _LETTERS_ALONE * letters)
-    score *= trust * _REWRITTEN * (_ACRONYM if acronym else 1.0)
+    score *= trust * _REWRITTEN
+    if acronym:
+        # A synonym in capitals already stands for its own label, so other initials fit by chance.
+        score *= _ACRONYM_AS_SYNONYM if synonym else _ACRONYM
     order = [partners[here] for here in sorted(partners)]
     if reordered := order != sorted(order):
         score *= _REORDERED

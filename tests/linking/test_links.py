@@ -16,7 +16,7 @@ def claims(base):
 
 def sssom(*rows):
     head = f"#curie_map:\n#  f: {ID}function/\n"
-    head += "subject_id\tpredicate_id\tobject_id\tmapping_justification\n"
+    head += "Subject ID\tPREDICATE_ID\tobject_id\tmapping_justification\n"
     return text("links.tsv", head + "".join("\t".join(row.split()) + "\n" for row in rows))
 
 

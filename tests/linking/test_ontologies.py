@@ -66,6 +66,7 @@ def test_what_is_no_ontology_is_refused(base):
     for files, options, cause in [
         ((), {}, "isa95 or iof-alignment"),
         ((), {"shipped": ["isa"]}, "ships isa95"),
+        (text("l.tsv", "subject_id\tobject_id\na:b\ta:c\n"), {}, "link import"),
         (turtle(":m a km:Mesh ."), {}, "with `import`"),
         (turtle(":a a owl:Class ."), {"name": "a/b"}, "no slash"),
     ]:

@@ -9,7 +9,7 @@ import kmgraph
 from kmgraph.model.catalogue import Catalogue, Function
 from kmgraph.model.joins import Joins
 from kmgraph.model.link import Link
-from kmgraph.operations.linking.links import Decision, decide
+from kmgraph.operations.linking.links import Decision, Plan, carry_out, decide
 from tests.samples import document, exported
 
 
@@ -45,8 +45,8 @@ def test_w4_renamed_and_linked_is_as_before_and_unlinked_as_without(example, thr
     assert np.allclose(joined.pop("figures"), original.pop("figures"), rtol=0, atol=1e-12)
     assert joined == original
 
-    for name in new.values():
-        assert kmgraph.link_remove(example, name).parted
+    assert len(kmgraph.link_remove(example, "Feature 0").parted) == 1
+    carry_out(example, lambda now: Plan(removed=now.links), dry_run=False)
     assert answers(example) == apart
 
 

@@ -1,8 +1,11 @@
+import time
+
 import pytest
 
 import kmgraph
 from benchmarks import matching as benchmark
 from kmgraph.errors import InputError
+from kmgraph.matching import suggest
 from tests.files import ROOT, shared
 from tests.ontologies.samples import turtle as ontology
 from tests.samples import document, flat, text, turtle
@@ -63,6 +66,12 @@ def test_the_parent_of_a_match_and_a_property_between_alike_classes_are_candidat
     }
 
 
+def test_initials_that_spell_a_terms_synonym_are_no_confident_match(base):
+    kmgraph.import_(base, text("a.csv", "Function,A\nMonitor project status,1\n"))
+    kmgraph.ontology_add(base, text("t.csv", "Name,Synonyms\nProduction planning,MPS\n"))
+    assert [row.best for row in pairs(base).values()] == [False]
+
+
 def test_a_functions_own_synonym_counts(shop):
     mesh = """:m a km:Mesh ; rdfs:label "M" ; km:hasPoint :p . :p km:hasFunction :f ;
         km:perfection 1 . :f skos:prefLabel "HR-17" ; skos:altLabel "Payroll" ."""
@@ -84,6 +93,14 @@ def test_suggestions_beat_exact_labels_and_rapidfuzz(task):
     f1, in_first_five = 2, 4
     assert ours[f1] > max(exact[f1], fuzzy[f1])
     assert ours[in_first_five] > max(exact[in_first_five], min(fuzzy[in_first_five], 0.999))
+
+
+def test_2000_functions_against_10000_terms_take_under_10_seconds_of_work():
+    shared("real/sheets")
+    functions, terms = benchmark.at_scale(2_000, 10_000)
+    start = time.thread_time()
+    assert len(suggest(functions, terms)) > 2_000
+    assert time.thread_time() - start < 10
 
 
 def test_the_matcher_holds_no_name_from_the_benchmarks():

@@ -93,3 +93,4 @@ def test_a_published_process_catalogue_keeps_its_leaves():
     found = terms(File.read(shared("real/sheets/dynamics-processes.csv"))).values()
     parents = {parent for term in found for parent in term.parents}
     assert sum(term.iri not in parents for term in found) == 498
+    assert "Acquire to dispose" in {term.name for term in found if not term.parents}

@@ -43,10 +43,8 @@ def test_links_are_reviewed_by_keyboard_and_a_merge_is_shown_first(page, base):
     kmgraph.import_(base, document([flat("A", tax=1, payrolls=1), flat("B", taxes=1)]))
     kmgraph.ontology_add(base, text("processes.csv", PROCESSES))
     page.goto("/links?ontology=processes")
-    order = page.locator(".subject h2").all_inner_texts()
-    for subject in order:
-        page.keyboard.press("n" if "payrolls" in subject else "y")
-    page.keyboard.press("k")
+    assert page.locator(".subject h2").last.inner_text().strip() == "payrolls"
+    page.keyboard.type("yjkyn")
     assert page.locator("#unsaved").inner_text() == "3 not saved yet"
     page.get_by_label("Your name").press_sequentially("Jenny")
     with page.expect_navigation():
@@ -55,7 +53,7 @@ def test_links_are_reviewed_by_keyboard_and_a_merge_is_shown_first(page, base):
     assert (claims(base), faults(page)) == (set(), [])
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    assert "Nothing is left to review" in page.locator("main").inner_text()
+    assert page.locator(".candidate strong").all_inner_texts() == ["People"]
     assert claims(base) == {
         ("tax", "Taxes", "confirmed", "Jenny"),
         ("taxes", "Taxes", "confirmed", "Jenny"),
