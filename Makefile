@@ -18,6 +18,7 @@ lint: .venv/.tools
 	$(BIN)/lint-imports
 
 benchmarks: .venv/.tools
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmarks]'
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

@@ -15,7 +15,7 @@ from kmgraph.operations.results import to_json
 
 MESHES = 10_000
 PAGES = (
-    *("/", "/?find=W12", "/mesh?name=W7", "/edit?name=W7", "/compare?mesh=W1&mesh=W2&mesh=W3"),
+    *("/", "/?search=W12", "/mesh?name=W7", "/edit?name=W7", "/compare?mesh=W1&mesh=W2&mesh=W3"),
     *("/classes", "/similarity", "/select", "/targets", "/derive?expression=W1%2BW2"),
     *(f"/{page}?saved=Example+target" for page in ("select", "decision", "combine", "estimate")),
     *("/hierarchy", "/rules", "/cases", "/ontologies", "/links", "/import", "/query", "/history"),

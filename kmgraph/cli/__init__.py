@@ -3,6 +3,7 @@
 Operations are reached through `kmgraph`'s lazy names, so that help appears at once.
 """
 
+import io
 import sys
 
 import typer
@@ -16,6 +17,7 @@ from kmgraph.cli import (
     precedents,
     safekeeping,
     service,
+    shaping,
 )
 from kmgraph.cli.console import notice, progress
 from kmgraph.cli.options import choose_base
@@ -30,12 +32,24 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (content, deciding, analysis, patterns, precedents, linking, service, safekeeping):
+for commands in (
+    content,
+    deciding,
+    analysis,
+    patterns,
+    precedents,
+    linking,
+    shaping,
+    service,
+    safekeeping,
+):
     app.add_typer(commands.app)
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit with 0 when done, 1 for refused input and 2 for wrong usage."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="kmgraph")
     except KmgraphError as error:

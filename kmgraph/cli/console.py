@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from kmgraph.display import cell_text
+
 _CONTROLS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0)) if code not in (9, 10)}
 
 
@@ -67,7 +69,7 @@ def emit_json(result: Any) -> None:
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Print aligned columns. Numbers align right, and fractions have four decimals."""
     values = list(rows)
-    cells = [header, *([_cell(value) for value in row] for row in values)]
+    cells = [header, *([cell_text(value) for value in row] for row in values)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     numeric = [any(isinstance(row[at], int | float) for row in values) for at in range(len(header))]
     lines = (
@@ -78,10 +80,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         for row in cells
     )
     say(*lines)
-
-
-def _cell(value: Any) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else "" if value is None else str(value)
 
 
 def _plain(text: str) -> str:

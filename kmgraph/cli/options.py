@@ -97,7 +97,9 @@ def _many(name: str, metavar: str, help: str) -> Any:
 
 
 def _sheet_options(
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet to read, or * for one per module.")
+    ] = None,
     scale: Annotated[
         str | None, typer.Option(metavar="N", help="Numbers run from 0 to N, or over a range: 1-5.")
     ] = None,

@@ -55,7 +55,7 @@ def print_combination(found: "Combination") -> None:
     """Print the set, its proof, and who supplies what."""
     from kmgraph.model.attributes import shown
 
-    cost = "" if found.cost is None else f", cost {shown(found.cost)}"
+    cost = "" if found.cost is None else f", {found.cost_attribute} {shown(found.cost)}"
     chosen = " + ".join(found.meshes) or "Nothing to add"
     console.say(f"{chosen}: coverage {found.coverage:.4f}{cost}", found.verdict)
     if found.missed:

@@ -114,6 +114,8 @@ class Arrangement:
             new = intake.place((quad.subject, quad.predicate, quad.object))
             if new is not None and new.graph_name == iris.other:
                 self._strays.append(new := moved(new, quad.graph_name))
+            elif new is not None and new.graph_name == iris.functions:
+                self._strays += [new] * (new.predicate not in RECORDS)
             if new != quad and not self._is_record(quad):
                 self._move(quad, new)
 

@@ -10,10 +10,11 @@ from typing import Any
 import pyoxigraph as ox
 
 from kmgraph.errors import Problem, StorageError
-from kmgraph.graph.dataset import Store, label, rows, select
+from kmgraph.graph.dataset import Store, label, moved, rows, select
 from kmgraph.graph.vocabulary import TYPE, local_name, packaged, term
 from kmgraph.model.names import fold, quoted
 
+_RULE = "https://w3id.org/kmgraph/shapes#"
 _PER_RULE = 1_000
 _PLACEHOLDER = re.compile(r"\{[$?](\w+)\}")
 
@@ -35,7 +36,7 @@ def violations(store: Store, where: str, name_of: Callable[[str], str | None]) -
     found = []
     for shape, message, query in _rules():
         for row in islice(select(store, query), _PER_RULE):
-            text = _fill(message, row, lambda node: _show(store, node, name_of))
+            text = _fill(message, row, lambda node: show(store, node, name_of))
             found.append(Violation(where, text, shape, str(row["this"]), str(row["value"] or "")))
     return sorted(
         found, key=lambda violation: (violation.focus, violation.shape, violation.message)
@@ -65,21 +66,38 @@ def report(found: Iterable[Violation]) -> Iterator[ox.Triple]:
     yield from results
 
 
+def added_shapes() -> list[ox.Quad]:
+    """Return the files that someone added to `shapes/`, which only pySHACL can run."""
+    return [quad for quads in _files() if not _are_rules(quads) for quad in quads]
+
+
+@cache
+def _files() -> list[list[ox.Quad]]:
+    return [list(ox.parse(path=path, rename_blank_nodes=True)) for path in packaged("shapes")]
+
+
+def _are_rules(quads: list[ox.Quad]) -> bool:
+    """Say whether all shapes in a file are kmgraph's, whose queries find their own focus nodes."""
+    queried = {quad.subject for quad in quads if quad.predicate == term("sh:sparql")}
+    shapes = (q.subject for q in quads if q.predicate.value.startswith(term("sh:target").value))
+    return all(shape in queried and str(shape).startswith(f"<{_RULE}") for shape in shapes)
+
+
 @cache
 def _rules() -> list[tuple[str, str, str]]:
     shapes = Store()
-    for path in packaged("shapes"):
-        shapes.load(path=path, to_graph=term("sh:shapesGraph"))
+    for quads in filter(_are_rules, _files()):
+        shapes.extend(moved(quad, term("sh:shapesGraph")) for quad in quads)
     if not (found := list(rows(shapes, "rules"))):
         raise StorageError("The shapes are missing from this installation. Install kmgraph again.")
     return [(shape.value, message.value, query.value) for shape, message, query in found]
 
 
-def _fill(message: str, row: Any, show: Callable[[Any], str]) -> str:
-    return _PLACEHOLDER.sub(lambda match: show(row[match[1]]), message)
+def _fill(message: str, row: Any, shown: Callable[[Any], str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: shown(row[match[1]]), message)
 
 
-def _show(store: Store, node: Any, name_of: Callable[[str], str | None]) -> str:
+def show(store: Store, node: Any, name_of: Callable[[str], str | None]) -> str:
     """Name a node as its author would: by label, and by id too where that differs."""
     if isinstance(node, ox.Literal):
         return quoted(node.value) if node.datatype == term("xsd:string") else node.value

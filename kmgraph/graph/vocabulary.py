@@ -91,6 +91,11 @@ class Iris:
         """The graph of links."""
         return NamedNode(self.prefix + "graph/links")
 
+    @property
+    def shapes(self) -> NamedNode:
+        """The graph of the base's own SHACL shapes."""
+        return NamedNode(self.prefix + "graph/shapes")
+
     def ontology(self, name: str) -> str:
         """Return the name of the graph that holds a loaded ontology."""
         return below(self.prefix + "graph", "ontology", name)

@@ -2,6 +2,7 @@
 
 import io
 import json
+from bisect import insort
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from kmgraph.errors import LimitError
 from kmgraph.model.names import natural_order
 from kmgraph.numeric import Occurrences
 
+_KEYS_PER_INSERT = 16
 _FIELDS = ("starts", "function", "layer", "perfection")
 
 
@@ -63,17 +65,23 @@ class Profiles:
         names = [*self.names, *(profile.name for profile in added)]
         iris = [*self.iris, *(profile.iri for profile in added)]
         graphs = [*self.graphs, *(profile.graph for profile in added)]
-        kept = [row for row, iri in enumerate(iris) if row >= len(self.iris) or iri not in removed]
-        kept.sort(key=lambda row: (natural_order(names[row]), names[row]))
-        moved = np.full(len(names), -1)
-        moved[kept] = np.arange(len(kept))
+        kept = [row for row, iri in enumerate(self.iris) if iri not in removed]
 
-        def merged(old: Occurrences, new: list[list[tuple[int, int, float]]]) -> Occurrences:
-            counts = [*np.diff(old.starts).tolist(), *map(len, new)]
-            columns = np.column_stack([old.function, old.layer, old.perfection])
-            blocks = [columns, *(np.reshape(block, (-1, 3)) for block in new)]
-            entries = np.column_stack([np.repeat(moved, counts), np.concatenate(blocks)])
-            return _table(entries[entries[:, 0] >= 0], (len(kept), width))
+        def order(row: int) -> tuple[object, ...]:
+            return natural_order(names[row]), names[row]
+
+        new = range(len(self.iris), len(iris))
+        if _KEYS_PER_INSERT * len(new) < len(kept):
+            for row in new:
+                insort(kept, row, key=order)
+        else:
+            kept = sorted([*kept, *new], key=order)
+
+        def merged(old: Occurrences, blocks: list[list[tuple[int, int, float]]]) -> Occurrences:
+            owners = np.repeat(np.arange(len(blocks)), np.fromiter(map(len, blocks), np.int64))
+            cells = np.concatenate([np.reshape(block, (-1, 3)) for block in [*blocks, []]])
+            more = _table(np.column_stack([owners, cells]), (len(blocks), width))
+            return old.followed_by(more).take(kept)
 
         return Profiles(
             tuple(names[row] for row in kept),

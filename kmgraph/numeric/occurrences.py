@@ -121,6 +121,16 @@ class Occurrences:
             (len(chosen), self.shape[1]),
         )
 
+    def followed_by(self, other: "Occurrences") -> Self:
+        """Return these meshes and then the `other` ones."""
+        return type(self)(
+            np.append(self.starts, other.starts[1:] + self.starts[-1]),
+            np.append(self.function, other.function),
+            np.append(self.layer, other.layer),
+            np.append(self.perfection, other.perfection),
+            (self.shape[0] + other.shape[0], max(self.shape[1], other.shape[1])),
+        )
+
     @cached_property
     def by_function(self) -> ByFunction:
         """An index, built on first use, with which a target reads only its own functions."""
@@ -159,7 +169,10 @@ def _in_order(
     np.less_equal(function[1:], function[:-1], out=stalled[1:-1])
     stalled[starts] = False
     later = np.flatnonzero(stalled)
-    if not len(later):
+    rise = layer[later] - layer[later - 1]
+    rising = np.where(rise, rise > 0, perfection[later] >= perfection[later - 1])
+    is_short = (later[limits.REPEATS - 1 :] - later[: 1 - limits.REPEATS] >= limits.REPEATS).all()
+    if is_short and (rising & (function[later] == function[later - 1])).all():
         return function, layer, perfection
 
     cell = _owners(starts) << 32 | function

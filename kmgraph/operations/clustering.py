@@ -9,12 +9,12 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from kmgraph import numeric
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.graph.classes import keep_latest, read_latest
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.numeric import Candidate, Method
 from kmgraph.numeric.classes import MOST_CHOSEN
-from kmgraph.operations.results import Table
 from kmgraph.progress import Progress, silent
 
 WEAK_SEPARATION = 0.1
@@ -33,7 +33,7 @@ class MeshClass:
 
 
 @dataclass(frozen=True)
-class Classes:
+class Classes(Tabular):
     """Classes, and each mesh's membership from 0 to 1 in each of them.
 
     `error` is Q, the squared error with which the memberships reproduce the similarities. Where

@@ -1,12 +1,14 @@
 """The best set of meshes for a target, or the cheapest that meets it."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kmgraph import numeric
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
@@ -16,10 +18,9 @@ from kmgraph.model.names import LabelPath, fold, quoted
 from kmgraph.numeric import combination
 from kmgraph.numeric.combination import Goal
 from kmgraph.operations.aim import Aim
-from kmgraph.operations.attributes import absence_of, attributes_by_row
+from kmgraph.operations.attributes import absence_of, attributes_by_row, known_attributes
 from kmgraph.operations.gaps import Status, status_of
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.results import Table
 from kmgraph.operations.selecting import target_notices, unknown_functions
 from kmgraph.operations.standings import broken_limits, check_not_empty
 from kmgraph.operations.targeting import TargetSource, aim_at
@@ -55,7 +56,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Combination:
+class Combination(Tabular):
     """The `meshes` to get, their `cost`, and their `coverage` together with the owned ones.
 
     The set is `feasible` if it meets every must-have and, under the goal "cost", the coverage
@@ -72,6 +73,7 @@ class Combination:
     meshes: tuple[str, ...]
     coverage: float
     cost: float | None
+    cost_attribute: str
     optimal: bool
     bound: float
     feasible: bool
@@ -139,6 +141,7 @@ def combination_for(
     """Find the set for a target that is resolved already."""
     if wish.seconds > MOST_SECONDS:
         raise InputError(f"The search can take at most {MOST_SECONDS:g} seconds.")
+    wish = replace(wish, cost=cost_attribute(snapshot, wish.cost))
     profiles, asks = aim.profiles, aim.target.requirements
     budget, limits = _budget_apart(aim.target.limits, wish)
     costs = _costs(snapshot, wish.cost, needed=budget is not None or fold(wish.cost) != COST)
@@ -187,6 +190,7 @@ def combination_for(
         tuple(names[row] for row in found.chosen),
         found.coverage,
         found.cost,
+        wish.cost,
         found.optimal,
         found.bound,
         found.feasible,
@@ -201,6 +205,15 @@ def combination_for(
             *_notices(wish, int(barred.sum()), unpriced, priced=costs is not None),
         ),
     )
+
+
+def cost_attribute(snapshot: Snapshot, asked: str) -> str:
+    """Return the attribute asked for. "cost" also means the only one called a cost or a price."""
+    known = known_attributes(snapshot)
+    if fold(asked) != COST or COST in known:
+        return asked
+    prices = [a.name for key, a in known.items() if a.span and re.search(r"\b(cost|price)", key)]
+    return prices[0] if len(prices) == 1 else asked
 
 
 def _budget_apart(limits: Sequence[Limit], wish: Wish) -> tuple[float | None, list[Limit]]:

@@ -1,21 +1,19 @@
 """Compare two meshes, or all of them."""
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kmgraph import numeric
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import LimitError
 from kmgraph.knowledge_base import KnowledgeBase
-from kmgraph.operations.querying import Bounds
-from kmgraph.operations.results import Matrix, Table, to_json
+from kmgraph.operations.querying import UNBOUNDED, Bounds
+from kmgraph.operations.results import Matrix, to_json
 from kmgraph.progress import Progress, silent
 
 BYTES_PER_PAIR = 1_000
 """The memory allowed for one similarity on its way into a sheet or a response."""
-
-_UNBOUNDED = Bounds(memory=sys.maxsize)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +38,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False)
-class SimilarityMatrix:
+class SimilarityMatrix(Tabular):
     """The similarity of each pair of meshes, in the order of `meshes` both ways."""
 
     meshes: tuple[str, ...]
@@ -79,7 +77,7 @@ def matrix(
     base: KnowledgeBase,
     meshes: Sequence[str] = (),
     *,
-    bounds: Bounds = _UNBOUNDED,
+    bounds: Bounds = UNBOUNDED,
     progress: Progress = silent,
 ) -> SimilarityMatrix:
     """Return the similarity of every pair of meshes, or of the meshes that are named.

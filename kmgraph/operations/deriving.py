@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from kmgraph.display import Table, Tabular
 from kmgraph.graph.provenance import Provenance, with_provenance
 from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.knowledge_base.change import Status
 from kmgraph.model.expression import evaluate
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import natural_order, tidy
-from kmgraph.operations.results import Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Derivation(Tabular):
     """A mesh made by an expression, and what became of it, or would in a `dry_run`."""
 
     name: str

@@ -17,7 +17,7 @@ from kmgraph.model import tabulation
 from kmgraph.model.catalogue import Function, moves
 from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import LabelPath, did_you_mean, fold, listed, nearest, quoted
-from kmgraph.model.scorecard import Attributes
+from kmgraph.model.scorecard import Attributes, Scorecard
 from kmgraph.model.target import Target
 from kmgraph.operations.results import Download, Output, format_of
 from kmgraph.operations.sources import Contents, Sources, read_sources
@@ -110,7 +110,7 @@ def import_(
 
 
 def load_example(base: KnowledgeBase, *, replace: bool = False) -> Imported:
-    """Import the example: 15 meshes with invented costs, and a saved target named "Example target"."""
+    """Import the example: 15 meshes with invented costs, and the saved "Example target"."""
     target = File("Example target.csv", File.read(EXAMPLE / "target.csv").content)
     meshes = File("meshes.csv", File.read(EXAMPLE / "meshes.csv").content)
     return import_(base, [meshes, EXAMPLE / "costs.csv", target], replace=replace)
@@ -169,6 +169,7 @@ def put_contents(draft: Draft, contents: Contents, progress: Progress) -> list[s
         draft.claim([mention for mention in mentions if labels[fold(mention.name)] > 1])
     for file, reading in contents.sheets.items():
         card = reading.scorecard
+        _refuse_transposed(draft, file, card)
         claimed = draft.claim(mentions := tabulation.mentions_in(card))
         notices += [*map(str, reading.understood.notices), *moves(mentions, claimed)]
         functions = {draft.catalogue.name(function.iri): function.iri for function in claimed}
@@ -188,6 +189,19 @@ def put_contents(draft: Draft, contents: Contents, progress: Progress) -> list[s
     if draft.redescribes:
         notices.append("This changes the description of functions or of other shared things.")
     return notices
+
+
+def _refuse_transposed(draft: Draft, file: str, card: Scorecard) -> None:
+    """Raise `InputError` if the base's functions head the columns, and are not in the rows."""
+    known = {fold(function.label) for function in draft.before.catalogue}
+    across = [product.name for product in card.products if fold(product.name) in known]
+    is_new = not any(("mesh", fold(name)) in draft.before.by_name for name in across)
+    down = any(fold(row[-1]) in known for row in card.rows)
+    if across[1:] and 2 * len(across) > len(card.products) and is_new and not down:
+        raise InputError(
+            f"{file} has functions across the top, such as {quoted(across[0])}. Transpose it, so "
+            "that functions go down and each system has a column."
+        )
 
 
 def _attributes_in(contents: Contents) -> dict[str, tuple[str, str, Attributes]]:

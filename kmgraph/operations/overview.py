@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kmgraph import numeric
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError, LimitError
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.model.attributes import Value
@@ -14,7 +15,7 @@ from kmgraph.model.names import LabelPath, fold
 from kmgraph.model.outline import outline
 from kmgraph.operations import clustering
 from kmgraph.operations.clustering import Classes
-from kmgraph.operations.results import Matrix, Table
+from kmgraph.operations.results import Matrix
 from kmgraph.operations.standings import check_not_empty
 from kmgraph.operations.tables import ScoreColumns
 from kmgraph.progress import Progress, silent
@@ -51,7 +52,7 @@ class ModuleScores:
 
 
 @dataclass(frozen=True, eq=False)
-class SideBySide:
+class SideBySide(Tabular):
     """Some meshes. Every list of values is in the order of `meshes`."""
 
     meshes: tuple[str, ...]

@@ -1,18 +1,19 @@
 """Answer SPARQL queries, and carry out SPARQL updates."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
 from kmgraph import limits
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.graph import classes, querying, sandbox, syntax
 from kmgraph.graph.querying import Dataset, Form
 from kmgraph.knowledge_base import KnowledgeBase, Outcome, Snapshot
 from kmgraph.operations import clustering
-from kmgraph.operations.results import Table
 from kmgraph.operations.sparql_jobs import Job
 from kmgraph.progress import Progress, silent
 
@@ -33,12 +34,16 @@ class Bounds:
     services: tuple[str, ...] = ()
 
 
+UNBOUNDED = Bounds(memory=sys.maxsize)
+"""For work that only a service has to bound."""
+
+
 DEFAULT_BOUNDS = Bounds()
 Formats = Annotated[Mapping[Form, str | None] | None, "local"]
 
 
 @dataclass(frozen=True)
-class QueryResult:
+class QueryResult(Tabular):
     """A whole result. `format` is None, and `content` empty, if none that was asked for suits."""
 
     form: Form

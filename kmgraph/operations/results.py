@@ -1,14 +1,15 @@
 """What all results share: their JSON, and the files that they can become."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kmgraph.display import Tabular
 from kmgraph.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 Output = Annotated[str | os.PathLike[str] | None, "local"]
 """A file to write. Parameters marked `local` are not offered over HTTP."""
 
-Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
-
 
 class _AsLists:
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> "CoreSchema":
@@ -26,14 +25,6 @@ class _AsLists:
 
 
 Matrix = Annotated[NDArray[np.float64], _AsLists()]
-
-
-@runtime_checkable
-class Tabular(Protocol):
-    """A result that can be written as a sheet."""
-
-    def table(self) -> Table:
-        """Return the header and the rows."""
 
 
 @dataclass(frozen=True)

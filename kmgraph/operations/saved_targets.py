@@ -6,13 +6,13 @@ from dataclasses import replace as replaced
 
 import numpy as np
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Outcome
 from kmgraph.model.names import tidy
 from kmgraph.model.scorecard import Measure
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.results import Table
 from kmgraph.operations.standings import Ranked, Standings, check_not_empty
 from kmgraph.operations.targeting import TargetSource, aim_at, resolve
 
@@ -31,7 +31,7 @@ class Scenario:
 
 
 @dataclass(frozen=True)
-class Scenarios:
+class Scenarios(Tabular):
     """The `meshes` near the top of any scenario. The one whose worst rank is best comes first."""
 
     meshes: tuple[str, ...]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmgraph import numeric
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
@@ -16,7 +17,6 @@ from kmgraph.operations import clustering
 from kmgraph.operations.aim import Aim
 from kmgraph.operations.attributes import absence_of
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.results import Table
 from kmgraph.operations.standings import Gap, Ranked, Standings, check_not_empty
 from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.operations.vocabulary import likely_matches
@@ -49,7 +49,7 @@ class GuidedPath:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Tabular):
     """The meshes for a target, best first. `meshes` counts all, and `gaps` are the first one's.
 
     Where none is `qualified`, the `nearest_misses` are those with the fewest faults.

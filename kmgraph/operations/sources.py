@@ -52,7 +52,7 @@ def read_sources(
             if isinstance(source, Mesh | Target):
                 contents.documents.setdefault("Python", []).append(source)
                 continue
-            file = _as_file(source)
+            file = as_file(source)
             if seen.get(file.name) != file:
                 while file.name in seen:
                     file = File(f"./{file.name}", file.content)
@@ -105,7 +105,8 @@ def level_from(text: str) -> float:
         raise InputError(f"{error} You can also write {', '.join(GRADES)}.") from None
 
 
-def _as_file(source: Source) -> File:
+def as_file(source: Source) -> File:
+    """Return a path or an `rdflib.Graph` as a file."""
     if isinstance(source, File):
         return source
     if "rdflib" in sys.modules and isinstance(source, sys.modules["rdflib"].Graph):

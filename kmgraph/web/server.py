@@ -1,5 +1,6 @@
 """Run the application on a production WSGI server."""
 
+import ctypes
 import socket
 import threading
 from collections.abc import Callable
@@ -7,13 +8,16 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from flask import Flask
 from waitress.server import create_server
 
 from kmgraph.errors import InputError, KmgraphError
 from kmgraph.knowledge_base import KnowledgeBase
-from kmgraph.operations.clustering import quick_classes
 from kmgraph.web.app import create_app
+from kmgraph.web.pages.classes import runs
 from kmgraph.web.settings import Settings, is_loopback
+
+_M_ARENA_MAX = -8
 
 
 def serve(
@@ -39,6 +43,8 @@ def serve(
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port."
         ) from error
+    with suppress(AttributeError):  # Or else glibc keeps what each of the threads has freed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
     public = urlsplit(settings.public_url or "http:")
     server = create_server(
         app,
@@ -52,13 +58,13 @@ def serve(
         max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
         clear_untrusted_proxy_headers=False,
     )
-    threading.Thread(target=_warm_up, args=[base], daemon=True).start()
+    threading.Thread(target=_warm_up, args=[app, base], daemon=True).start()
     name = f"[{host}]" if ":" in host else host
     ready(f"http://{name}:{listener.getsockname()[1]}/")
     server.run()
 
 
-def _warm_up(base: KnowledgeBase) -> None:
+def _warm_up(app: Flask, base: KnowledgeBase) -> None:
     """Read the arrays and find the classes before the first visitor needs them."""
     with suppress(KmgraphError):
-        quick_classes(base.snapshot())
+        runs(app).status(base.snapshot())

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-import typer
 
 import kmgraph
-from kmgraph.cli import app, main
+from docs.generate import commands
+from kmgraph.cli import main
 from kmgraph.web.api import ENDPOINTS
 from tests.files import ROOT
 from tests.samples import PLANT, flat
@@ -27,14 +27,6 @@ def run(base, capfd, monkeypatch, tmp_path):
         )
 
     return run
-
-
-def commands(group=None):
-    for name, command in (group or typer.main.get_command(app)).commands.items():
-        if hasattr(command, "commands"):
-            yield from (f"{name} {inner}" for inner in commands(command))
-        else:
-            yield name
 
 
 def test_the_json_of_each_command(run, tmp_path):
@@ -139,7 +131,7 @@ def test_users_text_cannot_steer_the_terminal(run, tmp_path):
     assert run("show", "[red]A").splitlines()[1] == "note: \ufffd[2J"
 
 
-@pytest.mark.parametrize("command", list(commands()))
+@pytest.mark.parametrize("command", [name for name, _ in commands()])
 def test_each_command_has_an_example_a_function_and_a_route(run, command):
     route = command.replace(" ", "-")
     assert f"Example: kmgraph {command}" in run(*command.split(), "--help")

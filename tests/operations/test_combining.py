@@ -5,7 +5,7 @@ import pytest
 import kmgraph
 from kmgraph import Limit, Requirement, Target
 from kmgraph.errors import ConflictError, InputError, NotFoundError
-from tests.samples import PLANT, document, exported, six_tuple
+from tests.samples import PLANT, document, exported, six_tuple, text
 
 WANTED = Target((Requirement("ledger", 1), Requirement("stock", 1)), "coverage")
 
@@ -119,3 +119,12 @@ def test_an_empty_result_is_not_stored(shop):
     with pytest.raises(InputError, match="no function"):
         kmgraph.derive(shop, "Books - Middle")
     assert len(kmgraph.list(shop)) == 3
+
+
+def test_a_budget_finds_the_one_attribute_that_is_a_price(example):
+    found = kmgraph.combine(example, saved="Example target", budget=200_000)
+    assert found.cost_attribute == "invented cost"
+    assert 0 < found.cost <= 200_000
+    kmgraph.import_(example, text("more.csv", "Mesh,Price per year\nW1,5000\n"))
+    with pytest.raises(InputError, match='No system has the attribute "cost"'):
+        kmgraph.combine(example, saved="Example target", budget=200_000)

@@ -119,3 +119,8 @@ def test_a_moved_row_is_reported_and_the_order_of_files_does_not_matter(base, fr
     kmgraph.import_(base, files)
     assert kmgraph.compare(base, "A", "B").similarity == 0
     assert {mesh.status for mesh in kmgraph.import_(base, files).meshes} == {"unchanged"}
+
+
+def test_a_sheet_with_the_base_s_functions_across_the_top_is_refused(shop):
+    with pytest.raises(InputError, match="Transpose it"):
+        kmgraph.import_(shop, text("t.csv", ",ledger,tax\nNew,1,0.5\nNewer,0.2,0.5\n"))

@@ -216,6 +216,13 @@ def test_updates_of_named_graphs_do_what_oxigraph_does(fresh, operations):
     assert set(base.snapshot().store) == set(reference)
 
 
+@pytest.mark.parametrize("graph", ["{}", "GRAPH <graph/functions> {{ {} }}"])
+def test_a_function_cannot_become_a_part_of_a_stored_mesh(example, graph):
+    statement = "<function/purchase+audit> km:hasSon <mesh/W4/point/Purchase+audit>"
+    with pytest.raises(InputError):
+        update(example, f"INSERT DATA {{ {graph.format(statement)} }}")
+
+
 @settings(max_examples=40)
 @given(st.data())
 def test_whatever_an_update_gets_through_the_base_stays_valid(fresh, data):

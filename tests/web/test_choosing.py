@@ -164,14 +164,14 @@ def test_a_target_too_long_for_an_address_is_carried_along(page, base):
     kmgraph.import_(base, text("s.csv", "\n".join(["Module,Function,A,B", *rows])))
     page.goto("/select?like=A")
     level(page, "Weight of the module Module 1").fill("500")
-    expect(page.locator("[data-module='Module 1'] .tally")).to_contain_text("81% of the target")
+    expect(page.locator("[data-module='Module 1'] .tally")).to_contain_text("80% of the target")
     press(page, "See the gaps and reasons")
     expect(page.get_by_text("too many for a link")).to_be_visible()
     page.go_back()
     expect(level(page, "Weight of the module Module 1")).to_have_value("500")
     press(page, "See the gaps and reasons")
     press(page, "2. B")
-    expect(page.locator("#gaps .modules tbody tr").nth(1)).to_contain_text("81%")
+    expect(page.locator("#gaps .modules tbody tr").nth(1)).to_contain_text("80%")
     with page.expect_download() as download:
         press(page, "Download the workbook")
     assert download.value.suggested_filename == "Like A fit-gap.xlsx"
@@ -208,7 +208,7 @@ def test_a_reader_sees_no_way_to_write_and_links_keep_the_prefix(shop):
     for path in ["", "derive", "compare?mesh=Books&mesh=Depot", "similarity", *views.split()]:
         page = client.get(f"/{path}", base_url="http://localhost/km")
         assert page.status_code == 200
-        assert not re.search(r">Save|Delete|/edit|(href|action|src|ranking)=\"/(?!km/)", page.text)
+        assert not re.search(r">Save\b|Delete|/edit|(href|action|src|ranking)=\"/(?!km/)", page.text)
     assert client.post("/select/save", data={"level:tax": "1", "name": "X"}).status_code == 403
     assert client.post("/derive", data={"expression": "Books"}).status_code == 403
     assert client.get("/edit?name=Books").status_code == 403

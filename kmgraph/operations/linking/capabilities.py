@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kmgraph.display import Table, Tabular
 from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.operations.linking.scores import Scores
 from kmgraph.operations.linking.terms import (
@@ -15,7 +16,6 @@ from kmgraph.operations.linking.terms import (
     outline,
     roots_of,
 )
-from kmgraph.operations.results import Table
 from kmgraph.operations.vocabulary import vocabulary
 
 
@@ -37,7 +37,7 @@ class Capability:
 
 
 @dataclass(frozen=True)
-class CapabilityMap:
+class CapabilityMap(Tabular):
     """Branches down and `meshes` across. `uncovered` has the broadest terms that none covers.
 
     `authors` made the links that the map rests on.

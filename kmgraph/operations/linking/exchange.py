@@ -20,7 +20,7 @@ from kmgraph.operations.linking.links import (
     with_status,
 )
 from kmgraph.operations.results import Download, Output, format_of
-from kmgraph.operations.sources import Sources, _as_file
+from kmgraph.operations.sources import Sources, as_file
 
 _INVERSES: dict[Relation, Relation] = {"broader": "narrower", "narrower": "broader"}
 
@@ -69,7 +69,7 @@ def link_export(
 def files_in(sources: Sources) -> list[File]:
     """Read each source as a file."""
     given: Any = sources if isinstance(sources, list | tuple) else [sources]
-    return [*map(_as_file, given)]
+    return [*map(as_file, given)]
 
 
 def plan_for(snapshot: Snapshot, links: Iterable[Link], *, replace: bool) -> Plan:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from kmgraph import matching
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.graph.ontologies import concepts
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
@@ -19,7 +20,6 @@ from kmgraph.operations.linking.links import by_pair
 from kmgraph.operations.linking.merges import Merge, merge_of
 from kmgraph.operations.linking.ontologies import find_ontology
 from kmgraph.operations.linking.terms import listed_term
-from kmgraph.operations.results import Table
 from kmgraph.operations.vocabulary import as_concept, vocabulary
 from kmgraph.progress import Progress, silent
 
@@ -52,7 +52,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Suggestions:
+class Suggestions(Tabular):
     """Each subject's candidates, best first, starting with the subject that has the best."""
 
     suggestions: tuple[Suggestion, ...]

@@ -1,11 +1,13 @@
 """The family tree of a base's meshes, or of the rows of a user's table or similarity matrix."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError, LimitError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
@@ -19,12 +21,16 @@ from kmgraph.numeric.equivalence.cuts import clearest_cut, runs
 from kmgraph.numeric.equivalence.rows import row_similarity
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.patterns.columns import varying
-from kmgraph.operations.results import Table, to_json
+from kmgraph.operations.querying import UNBOUNDED, Bounds
+from kmgraph.operations.results import to_json
 from kmgraph.operations.tables import TableSource, matrix_from, table_from
 from kmgraph.progress import Progress, silent
 
 MOST_ITEMS = 10_000
 """The meshes or rows of one tree. The similarities of so many take 800 MB."""
+
+_BYTES_PER_PAIR = 110
+"""A tree takes about 30. The rest leaves a server room for its other work."""
 
 ALIKE = 0.95
 """The similarity from which two systems count as near-duplicates, unless the user says another."""
@@ -52,7 +58,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class FamilyTree:
+class FamilyTree(Tabular):
     """The `meshes` in the order of their tree, with the level at which each joins the next.
 
     Any two are related at the lowest of the `joins` between them. `error` sums, over all pairs,
@@ -123,32 +129,50 @@ def hierarchy(
     seed: int = 0,
     seconds: float = SECONDS,
     options: SheetOptions = NO_OPTIONS,
+    bounds: Bounds = UNBOUNDED,
     progress: Progress = silent,
 ) -> FamilyTree:
     """Return the family tree that fits the meshes' similarities best, its groups and duplicates.
 
     It is of all meshes, or of the named `meshes`, of the rows of a `table`, or of a similarity
     `matrix`. Raises `InputError` for a faulty file, and `LimitError` if the method cannot take so
-    many items.
+    many items, or the memory in `bounds` cannot.
     """
     if (table is not None) + (matrix is not None) + bool(meshes) > 1:
         raise InputError("Give only one of a table, a matrix and some meshes.")
     arrays.degrees([cut or 0, alike], "The cut and the similarity of near-duplicates")
-    snapshot = base.snapshot()
+    snapshot, most = base.snapshot(), most_items(bounds)
 
     def grow() -> FamilyTree:
         if matrix is not None:
             items: _Items = (*matrix_from(matrix, options, progress=progress), ())
         elif table is not None:
-            items = _of_table(table, method, options, progress)
+            items = _of_table(table, method, most, options, progress)
         else:
-            items = _of_base(snapshot, meshes, method, progress)
+            items = _of_base(snapshot, meshes, method, most, progress)
         return _grown(*items, method, seed, seconds, progress)
 
     if table is None and matrix is None and not meshes and (seed, seconds) == (0, SECONDS):
         kept: FamilyTree = snapshot.cached(_cache(snapshot, method), grow, to_json, _from_json)
         return kept.at(cut, alike)
     return grow().at(cut, alike)
+
+
+def most_items(bounds: Bounds) -> int:
+    """Return how many items a tree may have within some bounds."""
+    return min(MOST_ITEMS, math.isqrt(bounds.memory // _BYTES_PER_PAIR))
+
+
+def sample_tree(snapshot: Snapshot, size: int) -> FamilyTree:
+    """Return a quick tree of so many of the meshes, drawn at random, the same each time."""
+
+    def grow() -> FamilyTree:
+        names = np.random.default_rng(0).permutation(snapshot.profiles.names)[:size].tolist()
+        items = _of_base(snapshot, names, "average", size, silent)
+        return _grown(*items, "average", 0, SECONDS, silent)
+
+    kept: FamilyTree = snapshot.cached(f"hierarchy-{size}.json", grow, to_json, _from_json)
+    return kept
 
 
 def is_at_hand(snapshot: Snapshot) -> bool:
@@ -166,36 +190,36 @@ def _from_json(content: bytes) -> FamilyTree:
     return TypeAdapter(FamilyTree).validate_json(content)
 
 
-def _check_size(items: int, method: Method) -> None:
-    if items > MOST_ITEMS:
+def _check_size(items: int, method: Method, most: int) -> None:
+    if items > most:
         raise LimitError(
-            f"A family tree holds at most {MOST_ITEMS:,} items, not {items:,}. Choose some of "
+            f"A family tree holds at most {most:,} items here, not {items:,}. Choose some of "
             "them, such as the members of one class."
         )
     method_for(method, items)
 
 
 def _of_base(
-    snapshot: Snapshot, meshes: Sequence[str], method: Method, progress: Progress
+    snapshot: Snapshot, meshes: Sequence[str], method: Method, most: int, progress: Progress
 ) -> _Items:
     profiles = snapshot.profiles
     if not profiles.names:
         raise InputError("The base has no meshes to put in a tree. Import some, or give a table.")
     rows = [profiles.row[entry.iri] for entry in snapshot.find_all("mesh", meshes)]
     names = [profiles.names[row] for row in rows] or profiles.names
-    _check_size(len(names), method)
+    _check_size(len(names), method, most)
     occurrences = profiles.occurrences.take(rows) if rows else profiles.occurrences
     return names, similarity_matrix(occurrences, progress=progress), ()
 
 
 def _of_table(
-    source: TableSource, method: Method, options: SheetOptions, progress: Progress
+    source: TableSource, method: Method, most: int, options: SheetOptions, progress: Progress
 ) -> _Items:
     given = table_from(source, options, progress=progress)
     if _is_square(given):
         notice = "It has the same names down and across, so it was read as a similarity matrix."
         return *matrix_from(source, options, progress=progress), (notice,)
-    _check_size(len(given.rows), method)
+    _check_size(len(given.rows), method, most)
     table = varying(given, 1)
     codes, notices = table.codes(), table.notices
     similarity = row_similarity(codes, table.categorical, progress)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions, cells, read_sheet
@@ -13,7 +14,6 @@ from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.model.names import SEPARATOR, fold, quoted, tidy
 from kmgraph.numeric.clouds import GRADES, level_of, pool_ratings
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.results import Table
 from kmgraph.operations.tables import TableSource
 from kmgraph.progress import Progress, silent
 
@@ -45,7 +45,7 @@ class Rated:
 
 
 @dataclass(frozen=True)
-class Ratings:
+class Ratings(Tabular):
     """The pooled ratings of the system `name`. A table names its `evaluators`."""
 
     name: str

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
@@ -17,7 +18,6 @@ from kmgraph.operations.patterns.columns import varying
 from kmgraph.operations.patterns.facts import facts_from, place_of
 from kmgraph.operations.patterns.terms import Scale, phrase, scale_of, spoken
 from kmgraph.operations.precedents.columns import Values
-from kmgraph.operations.results import Table
 from kmgraph.operations.tables import By, TableSource, base_table, table_from
 from kmgraph.progress import Progress, silent
 
@@ -70,7 +70,7 @@ class Predicted:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(Tabular):
     """The strongest `rules`, out of all that were `found` in so many `rows`.
 
     `scales` has each column's words. `described` gives the first 1,000 rows in those words, in the

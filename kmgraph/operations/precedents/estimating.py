@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
@@ -23,7 +24,6 @@ from kmgraph.operations.precedents.columns import (
 )
 from kmgraph.operations.precedents.memory import remembered
 from kmgraph.operations.precedents.subjects import Records, Subject
-from kmgraph.operations.results import Table
 from kmgraph.operations.tables import By, TableSource, table_from
 from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.progress import Progress, silent
@@ -96,7 +96,7 @@ class HeldOut:
 
 
 @dataclass(frozen=True)
-class Estimation:
+class Estimation(Tabular):
     """The `estimates` of one attribute, learned from so many `cases`.
 
     `error` is the cross-validated mean absolute error, and `errors` has that of each model tried.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
@@ -16,7 +17,6 @@ from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.precedents.columns import Precedent, Query, Values, describing, precedent
 from kmgraph.operations.precedents.memory import remembered
 from kmgraph.operations.precedents.questionnaire import ClassTable, Questionnaire
-from kmgraph.operations.results import Table
 from kmgraph.operations.standings import check_not_empty
 from kmgraph.operations.tables import TableSource, table_from
 from kmgraph.progress import Progress, silent
@@ -35,7 +35,7 @@ class Factor:
 
 
 @dataclass(frozen=True)
-class Cases:
+class Cases(Tabular):
     """What was learned from so many `cases` about their `decisions`.
 
     `dependency` is the share of cases whose decisions follow from the other columns. The `reduct`

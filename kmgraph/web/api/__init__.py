@@ -13,13 +13,16 @@ from kmgraph.operations import (
     explaining,
     exporting,
     importing,
+    linking,
     overview,
+    patterns,
+    precedents,
     querying,
     safekeeping,
     saved_targets,
     selecting,
+    shaping,
 )
-from kmgraph.web.api import linking, patterns, precedents
 from kmgraph.web.api.endpoint import Endpoint
 from kmgraph.web.api.openapi import describe
 from kmgraph.web.context import base
@@ -55,9 +58,28 @@ ENDPOINTS = (
     Endpoint(safekeeping.recover, "POST"),
     Endpoint(safekeeping.backup, "GET"),
     Endpoint(safekeeping.restore, "POST"),
-    *linking.ENDPOINTS,
-    *patterns.ENDPOINTS,
-    *precedents.ENDPOINTS,
+    Endpoint(shaping.shapes_set, "POST"),
+    Endpoint(shaping.shapes_list, "GET"),
+    Endpoint(shaping.shapes_clear, "POST"),
+    Endpoint(patterns.hierarchy, "POST"),
+    Endpoint(patterns.rules, "POST"),
+    Endpoint(patterns.rate, "POST"),
+    Endpoint(precedents.cases, "POST"),
+    Endpoint(precedents.estimate, "POST"),
+    Endpoint(linking.ontology_add, "POST"),
+    Endpoint(linking.ontology_list, "GET"),
+    Endpoint(linking.ontology_remove, "POST"),
+    Endpoint(linking.ontology_search, "GET"),
+    Endpoint(linking.ontology_tree, "GET"),
+    Endpoint(linking.ontology_term, "GET"),
+    Endpoint(linking.ontology_map, "GET"),
+    Endpoint(linking.ontology_check, "POST"),
+    Endpoint(linking.link_add, "POST"),
+    Endpoint(linking.link_list, "GET"),
+    Endpoint(linking.link_remove, "POST"),
+    Endpoint(linking.link_suggest, "GET"),
+    Endpoint(linking.link_import, "POST"),
+    Endpoint(linking.link_export, "GET"),
 )
 
 blueprint = Blueprint("api", __name__)

@@ -19,12 +19,13 @@ from pydantic import (
 from werkzeug.datastructures import MultiDict
 
 from kmgraph import limits
+from kmgraph.display import Tabular
 from kmgraph.errors import InputError, LimitError
 from kmgraph.formats.documents import TargetDocument, parse_json, problems_in
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.operations.querying import Bounds, Formats, QueryResult
-from kmgraph.operations.results import Download, Output, Tabular, as_sheet, to_json
+from kmgraph.operations.results import Download, Output, as_sheet, to_json
 from kmgraph.operations.safekeeping import Backup
 from kmgraph.operations.sources import Sources, legend_from
 from kmgraph.operations.tables import TableSource

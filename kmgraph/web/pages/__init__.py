@@ -14,6 +14,7 @@ from kmgraph.web.pages import (
     precedents,
     query,
     selection,
+    shaping,
     targets,
     upload,
 )
@@ -25,7 +26,7 @@ def install(app: Flask) -> None:
     app.jinja_env.filters.update(FILTERS)
     for subject in (meshes, editor, comparison, classes, selection, decision, targets):
         app.register_blueprint(subject.blueprint)
-    for subject in (upload, query, history):
+    for subject in (upload, query, history, shaping):
         app.register_blueprint(subject.blueprint)
     for blueprint in (*linking.BLUEPRINTS, *patterns.BLUEPRINTS, *precedents.BLUEPRINTS):
         app.register_blueprint(blueprint)

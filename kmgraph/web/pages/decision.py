@@ -63,7 +63,7 @@ def combine(link: TargetLink, target: Target) -> ResponseReturnValue:
     """Find the best pair, or the set that the options ask for."""
     snapshot, typed = base().snapshot(), _typed_wishes() or _A_PAIR
     prices = [known.name for known in known_attributes(snapshot).values() if known.span]
-    cost = typed.get("cost", [combining.COST])[0]
+    cost = combining.cost_attribute(snapshot, typed.get("cost", [combining.COST])[0])
     budgets = [limit.at_most for limit in target.limits if fold(limit.attribute) == fold(cost)]
     page: dict[str, Any] = {
         "link": link,

@@ -17,6 +17,7 @@ from kmgraph.operations.target_terms import terms_on_offer
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
 from kmgraph.web.pages import target_tree
+from kmgraph.web.pages.classes import runs
 from kmgraph.web.pages.target_form import OF_ATTRIBUTE, TargetForm
 from kmgraph.web.pages.target_link import TargetLink
 
@@ -111,6 +112,7 @@ def form_page(
 ) -> ResponseReturnValue:
     """Render the form beside its ranking or an `error`. `refusal` is why it was not saved."""
     snapshot, form = base().snapshot(), link.form
+    runs().status(snapshot)  # On a large base, this starts to find the classes.
     outcome = _Outcome(error=error) if error else _Outcome.of(form, insist=insist)
     classes, search = clustering.quick_classes(snapshot), request.values.get("find", "")
     attributes = known_attributes(snapshot)

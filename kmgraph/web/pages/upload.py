@@ -1,60 +1,20 @@
 """Import through the browser: upload a file, check and correct the preview, then store it."""
 
-import secrets
-import threading
-from collections import OrderedDict
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
-from flask import Blueprint, current_app, render_template, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from kmgraph import limits
-from kmgraph.errors import ConflictError, InputError, KmgraphError, NotFoundError
-from kmgraph.formats.file import File
+from kmgraph.errors import ConflictError, KmgraphError
 from kmgraph.formats.sheets import EXTENSIONS, SheetOptions, UnknownWordsError
 from kmgraph.operations import importing
 from kmgraph.operations.sources import READABLE, legend_from
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
+from kmgraph.web.uploads import kept
 
 blueprint = Blueprint("upload", __name__)
-
-
-class _Uploads:
-    """Files between their preview and their import. The oldest go when they take too much room."""
-
-    def __init__(self) -> None:
-        self._files = OrderedDict[str, File]()
-        self.steps = OrderedDict[str, str]()
-        self._lock = threading.Lock()
-
-    def keep(self, file: File) -> str:
-        with self._lock:
-            self._files[ticket := secrets.token_urlsafe(16)] = file
-            while len(self._files) > 100 or (
-                sum(len(kept.content) for kept in self._files.values()) > limits.FILE_BYTES
-            ):
-                self._files.popitem(last=False)
-        return ticket
-
-    def get(self, ticket: str) -> File:
-        if (file := self._files.get(ticket)) is None:
-            raise NotFoundError("That upload is no longer kept. Choose the file again.")
-        return file
-
-    def report(self, job: str, step: str, done: int, total: int) -> None:
-        with self._lock:
-            self.steps[job[:64]] = f"{step}: {done:,} of {total:,}" if total > 1 else f"{step}…"
-            if len(self.steps) > 100:
-                self.steps.popitem(last=False)
-
-    def forget(self, ticket: str) -> None:
-        with self._lock:
-            self._files.pop(ticket, None)
-
-
-blueprint.record_once(lambda state: state.app.extensions.update({"kmgraph.uploads": _Uploads()}))
 
 
 @blueprint.get("/import")
@@ -66,18 +26,14 @@ def index() -> str:
 @blueprint.get("/import/progress")
 def progress() -> dict[str, str]:
     """Say how far the preview or the import is that a page sent under some `job` name."""
-    return {"step": _uploads().steps.get(request.args.get("job", ""), "Sending the file…")}
+    return {"step": kept().steps.get(request.args.get("job", ""), "Sending the file…")}
 
 
 @blueprint.post("/import")
 def receive() -> ResponseReturnValue:
     """Show what a file would add, or store it when the user says so."""
-    uploads = _uploads()
-    if not (ticket := request.form.get("ticket")):
-        upload = request.files.get("file")
-        if upload is None or not upload.filename:
-            raise InputError("Choose a file to import.")
-        ticket = uploads.keep(File(upload.filename, upload.read()))
+    uploads = kept()
+    ticket = request.form.get("ticket") or uploads.receive("file")
     file = uploads.get(ticket)
     storing = request.form.get("action") == "import"
     replace = storing and "replace" in request.form
@@ -108,10 +64,6 @@ def receive() -> ResponseReturnValue:
     words = {word: "" for sheet in result.sheets for word in sheet.understood.words} | words
     shown["clashes"] = any(o.status == "differs" for o in result.meshes + result.targets)
     return render_template("preview.html", result=result, words=words, **shown)
-
-
-def _uploads() -> _Uploads:
-    return cast(_Uploads, current_app.extensions["kmgraph.uploads"])
 
 
 def _options(words: dict[str, str]) -> SheetOptions:

@@ -13,7 +13,7 @@ from kmgraph.operations.patterns import family_tree
 from kmgraph.operations.patterns.branches import unfolded
 from kmgraph.operations.patterns.family_tree import ALIKE, METHOD_NAMES, FamilyTree
 from kmgraph.operations.sources import degree_from
-from kmgraph.web.context import base
+from kmgraph.web.context import base, settings
 from kmgraph.web.pages.paging import page_of
 from kmgraph.web.pages.patterns.dendrogram import Dendrogram
 from kmgraph.web.pages.patterns.own_file import OwnFile, answer, asked, page_with_uploads
@@ -23,6 +23,7 @@ blueprint = page_with_uploads("hierarchy")
 
 _TIPS = 40
 _GROUPS_ON_A_PAGE = 12
+_SAMPLE = 1_000
 _MOST_TO_WAIT_FOR = 500
 
 
@@ -39,7 +40,10 @@ def _tree(shown: dict[str, Any]) -> FamilyTree | None:
     if shown["file"]:
         is_matrix = request.args.get("kind") == "matrix"
         tree = _of_upload(OwnFile.asked(), is_matrix, method or "auto").at(cut, alike)
-    elif size := len(snapshot.profiles.names):
+    elif (size := len(snapshot.profiles.names)) > family_tree.most_items(settings().bounds):
+        shown["sampled_from"] = size
+        tree = family_tree.sample_tree(snapshot, _SAMPLE).at(cut, alike)
+    elif size:
         is_slow = size > _MOST_TO_WAIT_FOR and not family_tree.is_at_hand(snapshot)
         shown["is_quick"] = is_slow and not method
         method = method or ("average" if is_slow else "auto")
@@ -65,4 +69,6 @@ def _tree(shown: dict[str, Any]) -> FamilyTree | None:
 def _of_upload(own: OwnFile, is_matrix: bool, method: Method) -> FamilyTree:
     """Keep an upload's tree while its slider moves. A ticket never names another file."""
     table, matrix = (None, own.file()) if is_matrix else (own.file(), None)
-    return family_tree.hierarchy(base(), table, matrix=matrix, method=method, options=own.options())
+    return family_tree.hierarchy(
+        base(), table, matrix=matrix, method=method, options=own.options(), bounds=settings().bounds
+    )

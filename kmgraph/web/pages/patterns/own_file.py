@@ -8,14 +8,14 @@ from urllib.parse import urlencode
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from kmgraph.errors import InputError, KmgraphError
+from kmgraph.errors import KmgraphError
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import EXTENSIONS, SheetOptions
 from kmgraph.operations.results import as_sheet
 from kmgraph.operations.sources import legend_from
 from kmgraph.web import downloads
 from kmgraph.web.failures import status_of
-from kmgraph.web.pages.upload import _uploads
+from kmgraph.web.uploads import kept
 
 Value = TypeVar("Value")
 
@@ -38,7 +38,7 @@ class OwnFile:
 
     def file(self) -> File | None:
         """Return the upload, if there is one. Raises `NotFoundError` once it is no longer kept."""
-        return _uploads().get(self.ticket) if self.ticket else None
+        return kept().get(self.ticket) if self.ticket else None
 
     def options(self) -> SheetOptions:
         """Return the corrections."""
@@ -89,8 +89,5 @@ def link(**changes: Any) -> str:
 
 
 def _receive() -> ResponseReturnValue:
-    upload = request.files.get("file")
-    if upload is None or not upload.filename:
-        raise InputError("Choose a file.")
-    ticket = _uploads().keep(File(upload.filename, upload.read()))
+    ticket = kept().receive("file")
     return redirect(link(**request.form.to_dict() | {"ticket": ticket}), 303)

@@ -5,24 +5,19 @@ from typing import Any
 from flask import redirect, request, url_for
 from werkzeug import Response
 
-from kmgraph.errors import InputError, NotFoundError
-from kmgraph.formats.file import File
+from kmgraph.errors import NotFoundError
 from kmgraph.model.data_table import DataTable
 from kmgraph.operations.precedents.columns import is_free_text
 from kmgraph.operations.tables import table_from
 from kmgraph.web.pages.patterns.own_file import OwnFile
-from kmgraph.web.pages.upload import _uploads
+from kmgraph.web.uploads import kept
 
 _GIVEN = "is:"
 
 
 def receive() -> Response:
     """Keep the posted file, and go on to the page of its table."""
-    upload = request.files.get("table")
-    if upload is None or not upload.filename:
-        raise InputError("Choose a file with a row for each past case.")
-    ticket = _uploads().keep(File(upload.filename, upload.read()))
-    return redirect(url_for(".table", ticket=ticket), 303)
+    return redirect(url_for(".table", ticket=kept().receive("table")), 303)
 
 
 def read_into(page: dict[str, Any]) -> DataTable:
