@@ -9,7 +9,7 @@ demo: .venv/.product
 	$(BIN)/kmgraph --base demo-base serve --port $(PORT)
 
 test: .venv/.tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

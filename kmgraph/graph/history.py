@@ -25,6 +25,7 @@ from kmgraph.graph.revisions import Revision
 from kmgraph.graph.vocabulary import Iris
 
 _KEYS = "kind", "name", "event", "iri", "graph"
+_EVENTS = {True: "replaced", False: "deleted"}
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,22 @@ class Past:
 
 
 def write(
-    revision: Revision, before: Store, iris: Iris, gone: Mapping[Entry, bool], lost: Sequence[str]
+    revision: Revision,
+    before: Store,
+    iris: Iris,
+    gone: Mapping[Entry, bool],
+    lost: Mapping[str, bool],
 ) -> None:
     """Keep what a revision drops: the `lost` graphs, and meshes and targets that are `gone`.
 
-    `gone` says for each whether a new version takes its place.
+    Both say for each whether a new version takes its place.
     """
     listed = [
-        (entry.kind, entry.name, "replaced" if replaced else "deleted", entry.iri, entry.graph_iri)
+        (entry.kind, entry.name, _EVENTS[replaced], entry.iri, entry.graph_iri)
         for entry, replaced in gone.items()
     ] + [
-        ("graph", name.removeprefix(iris.prefix) or "default", "deleted", name, name)
-        for name in lost
+        ("graph", name.removeprefix(iris.prefix) or "default", _EVENTS[replaced], name, name)
+        for name, replaced in lost.items()
     ]
 
     def fill(stream: BinaryIO) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,7 @@ from kmgraph.graph import extraction, history, triples
 from kmgraph.graph.batch import Batch
 from kmgraph.graph.dataset import Entry, Kind, Store
 from kmgraph.graph.functions import functions_in, record_functions
+from kmgraph.graph.own_shapes import OwnShapes
 from kmgraph.graph.revisions import Revision
 from kmgraph.graph.staging import Stage
 from kmgraph.knowledge_base.snapshot import PROFILES, Snapshot
@@ -51,8 +53,8 @@ class Change:
         self.outcomes: list[Outcome] = []
         self.violations: list[Problem] = []
         self.dropped: dict[str, Entry] = {}
-        self.lost_graphs: list[str] = []
-        """The other graphs that this write empties, for the history."""
+        self.lost_graphs: dict[str, bool] = {}
+        """The other graphs that this write empties (False) or replaces (True)."""
         self._known = before.catalogue
         self._stage: Stage | None = None
         self._past: list[Entry] = []
@@ -73,6 +75,11 @@ class Change:
         self._stage = self._stage or Stage(self.directory, self.before.revision)
         return self._stage
 
+    @cached_property
+    def own_shapes(self) -> OwnShapes:
+        """The users' shapes that this write is held to: the base's, unless others are set."""
+        return OwnShapes(self.before.store, self.before.iris)
+
     @property
     def new_functions(self) -> list[Function]:
         """The functions that this write brings to the base."""
@@ -82,13 +89,14 @@ class Change:
         """Check a batch against the shapes, beside the `others` that are not `leaving`."""
         if others is not None:
             batch.meet(others, leaving)
-        found = batch.check(self._name_of)
+        found = batch.check(self.name_of)
         self.violations += found
         return not found
 
     def take_in(self, store: Store, entry: Entry, *, place_functions: bool) -> bytes:
         """Note a mesh or target that passed, and return the N-Quads that derive from it."""
         self._taken.add(entry.iri)
+        self.own_shapes.note(store, entry, self.name_of)
         has_news = len(self.catalogue) > len(self._known)
         used = functions_in(store, entry.graph) - self.functions if has_news else set()
         self.functions |= used
@@ -125,6 +133,7 @@ class Change:
 
     def refuse_violations(self) -> None:
         """Raise `InvalidMeshError` if any batch failed."""
+        self.violations += self.own_shapes.violations(self.name_of)
         if self.violations:
             summary = "This breaks the rules for meshes and targets, so nothing was stored."
             raise InvalidMeshError(summary, self.violations)
@@ -153,7 +162,8 @@ class Change:
             self._stage.close()
         del self.before
 
-    def _name_of(self, iri: str) -> str | None:
+    def name_of(self, iri: str) -> str | None:
+        """Return what to call a function, mesh or target in a message."""
         if iri in self.catalogue:
             return self.catalogue.name(iri)
         return stored.name if (stored := self.before.by_iri.get(iri)) else None

@@ -7,7 +7,7 @@ from kmgraph.errors import ConflictError, InputError, Problem, StaleError
 from kmgraph.graph import descriptions, extraction, triples
 from kmgraph.graph.batch import Batch
 from kmgraph.graph.dataset import Entry, Kind, Store
-from kmgraph.graph.functions import function_node
+from kmgraph.graph.functions import RECORDS, function_node
 from kmgraph.graph.graphs import all_names, name_of
 from kmgraph.graph.intake import Intake, Statement
 from kmgraph.graph.shared import SharedGraphs
@@ -127,6 +127,8 @@ class Draft:
         for entry in batch.entries():
             self._note(source, entry)
         batch.set_aside(descriptions.quads_in(batch.store, before.iris.other))
+        of_functions = descriptions.quads_in(batch.store, before.iris.functions)
+        batch.set_aside(quad for quad in of_functions if quad.predicate not in RECORDS)
         batch.refuse_unknown_terms()
         self._change.functions |= intake.functions
         self._admit(batch, "rdf")

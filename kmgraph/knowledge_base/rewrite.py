@@ -8,6 +8,7 @@ from kmgraph.graph import descriptions, graphs, links
 from kmgraph.graph.arrangement import Arrangement
 from kmgraph.graph.dataset import Entry, Store
 from kmgraph.graph.functions import follow_edits
+from kmgraph.graph.own_shapes import OwnShapes
 from kmgraph.knowledge_base.change import Change, Outcome
 from kmgraph.knowledge_base.snapshot import Snapshot
 from kmgraph.model.link import Link
@@ -29,6 +30,11 @@ class Rewrite:
         """The base as this write found it."""
         return self._change.before
 
+    @property
+    def store(self) -> Store:
+        """The copy, as it stands."""
+        return self._change.stage.store()
+
     def hand_over(self, work: Callable[[str], Iterable[str]]) -> None:
         """Let another process change the store at a path. `work` returns the graphs it touched."""
         self._touched.update(work(str(self._change.stage.path)))
@@ -36,23 +42,23 @@ class Rewrite:
     def drop(self, graph: str) -> None:
         """Remove a graph."""
         self._touched.add(graph)
-        self._change.stage.store().remove_graph(graphs.graph_named(graph))
+        self.store.remove_graph(graphs.graph_named(graph))
 
     def add(self, graph: str, quads: Iterable[Any]) -> None:
         """Add one document's triples to a graph."""
         self._touched.add(graph)
-        graphs.add_triples(self._change.stage.store(), graph, quads)
+        graphs.add_triples(self.store, graph, quads)
 
     def put_back(self, graph: str, nquads: bytes) -> None:
-        """Add a graph's N-Quads, with their own blank nodes. An ontology is replaced by them."""
-        if graph in self.before.ontologies.values():
+        """Add a graph's N-Quads, with their own blank nodes. They replace an ontology or shapes."""
+        if self._is_whole(graph):
             self.drop(graph)
         self._touched.add(graph)
         self._change.stage.add(nquads)
 
     def put_links(self, new: Iterable[Link], *, removed: Iterable[Link] = ()) -> None:
         """Remove some links, and store others in place of any between the same two ends."""
-        store, iris = self._change.stage.store(), self.before.iris
+        store, iris = self.store, self.before.iris
         self._touched.add(iris.links.value)
         for link in removed:
             links.remove_link(store, iris, link.subject, link.object)
@@ -61,7 +67,7 @@ class Rewrite:
     def commit(self) -> None:
         """Publish the changes, or raise `InvalidMeshError` or `ConflictError` and keep none."""
         if self._touched:
-            self._review(self._change.stage.store())
+            self._review(self.store)
             self._change.publish()
 
     def _review(self, store: Store) -> None:
@@ -71,6 +77,8 @@ class Rewrite:
             raise InputError(f"The graph {iris.classes} is computed, and cannot be written.")
         arrangement = Arrangement(store, self._touched, iris, change.catalogue, before.by_iri)
         arrangement.arrange(change.iri_for)
+        if iris.shapes.value in self._touched:
+            self._adopt_shapes(store)
         was = [entry for name in self._touched if (entry := before.by_graph.get(name))]
         now: dict[object, Entry] = {}
         derived = []
@@ -91,13 +99,27 @@ class Rewrite:
             links.reconcile(before.store, store, iris)
         for name in sorted(self._touched - before.by_graph.keys() - {iris.functions.value}):
             if not graphs.is_empty(before.store, name) and self._is_lost(store, name):
-                change.lost_graphs.append(name)
+                change.lost_graphs[name] = not graphs.is_empty(store, name)
         self._account(store, was, now.values())
         change.stage.add(b"".join(derived))
 
+    def _adopt_shapes(self, store: Store) -> None:
+        """Hold this write to the new shapes, along with all that it leaves alone."""
+        change = self._change
+        change.own_shapes = shapes = OwnShapes(store, self.before.iris)
+        shapes.check_themselves()
+        for done, (name, entry) in enumerate(self.before.by_graph.items()):
+            if name not in self._touched:
+                shapes.note(store, entry, change.name_of)
+                self.progress("Checking the stored meshes", done, len(self.before.by_graph))
+
+    def _is_whole(self, name: str) -> bool:
+        """Say whether a graph is one document, an ontology or the shapes, and no collection."""
+        return name == self.before.iris.shapes.value or name in self.before.ontologies.values()
+
     def _is_lost(self, store: Store, name: str) -> bool:
-        """Say whether a graph was emptied, or is an ontology that lost any triple."""
-        if name not in self.before.ontologies.values():
+        """Say whether a graph was emptied, or is one document that lost any triple."""
+        if not self._is_whole(name):
             return graphs.is_empty(store, name)
         old = descriptions.quads_in(self.before.store, graphs.graph_named(name))
         return not all(quad in store for quad in old)

@@ -11,6 +11,7 @@ from kmgraph.example import EXAMPLE
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions, Understanding
 from kmgraph.graph import syntax, validation
+from kmgraph.graph.own_shapes import OwnShapes
 from kmgraph.graph.validation import Violation
 from kmgraph.knowledge_base import Change, Draft, KnowledgeBase, Outcome, Snapshot
 from kmgraph.model import tabulation
@@ -123,12 +124,14 @@ def validate(
     options: SheetOptions = NO_OPTIONS,
     progress: Progress = silent,
 ) -> Validation:
-    """Check files against the rules for meshes and targets, apart from anything in the base.
+    """Check files against the rules for meshes and targets, and the base's own shapes.
 
-    Raises `InputError` for a file that cannot be read at all.
+    The base's meshes play no part. Raises `InputError` for a file that cannot be read at all.
     """
-    iris = base.snapshot().iris
-    draft = Draft(Change(Snapshot(iris), None))
+    snapshot = base.snapshot()
+    change = Change(Snapshot(iris := snapshot.iris), None)
+    change.own_shapes = OwnShapes(snapshot.store, iris)
+    draft = Draft(change)
     put_contents(draft, read_sources(files, options, iris, progress), progress)
     try:
         draft.commit()

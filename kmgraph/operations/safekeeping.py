@@ -51,6 +51,7 @@ def recover(
     Each comes back as it was before its last change, or before the write numbered `revision`.
     Without names, all that that write replaced or deleted comes back.
     """
+    base.check_writable()
     names = [names] if isinstance(names, str) else names
     if not names and revision is None:
         raise InputError("Name what to recover, or the revision to undo. `history` lists both.")

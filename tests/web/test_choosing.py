@@ -208,7 +208,9 @@ def test_a_reader_sees_no_way_to_write_and_links_keep_the_prefix(shop):
     for path in ["", "derive", "compare?mesh=Books&mesh=Depot", "similarity", *views.split()]:
         page = client.get(f"/{path}", base_url="http://localhost/km")
         assert page.status_code == 200
-        assert not re.search(r">Save\b|Delete|/edit|(href|action|src|ranking)=\"/(?!km/)", page.text)
+        assert not re.search(
+            r">Save\b|Delete|/edit|(href|action|src|ranking)=\"/(?!km/)", page.text
+        )
     assert client.post("/select/save", data={"level:tax": "1", "name": "X"}).status_code == 403
     assert client.post("/derive", data={"expression": "Books"}).status_code == 403
     assert client.get("/edit?name=Books").status_code == 403

@@ -21,7 +21,7 @@ _USER, _PASSWORD, _TOKEN, _UPDATE_URL = (
     f"KMGRAPH_STORE_{name}" for name in ("USER", "PASSWORD", "TOKEN", "UPDATE_URL")
 )
 _CREDENTIALS = f"{_USER} and {_PASSWORD}, or {_TOKEN}"
-_CONNECT_SECONDS, _QUERY_SECONDS, _UPDATE_SECONDS = 5, 30, 300
+_CONNECT_SECONDS, _QUERY_SECONDS, _UPDATE_SECONDS = 5, 30, 60
 _NOT_HERE = 400, 404, 405, 406, 415, 501
 _GATEWAY = 502, 503, 504
 
@@ -164,6 +164,10 @@ class Endpoint:
                 if is_last or isinstance(error, requests.Timeout):
                     raise self._unreachable(_cause(error)) from None
                 continue
+            except ValueError:
+                raise InputError(
+                    f"HTTP cannot carry the host in {self.name}, or {_USER}."
+                ) from None
             challenge = answer.headers.get("WWW-Authenticate", "").lower()
             wants_digest = "digest " in challenge
             if answer.status_code != 401 or not self._user or wants_digest == self._is_digest(url):
