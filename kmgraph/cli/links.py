@@ -200,8 +200,9 @@ def export(
 
     Example: kmgraph link export --output links.sssom.tsv
     """
-    only = status.value if status else None
-    file = kmgraph.link_export(base_of(context), status=only, output=output)
+    file = kmgraph.link_export(
+        base_of(context), status=status.value if status else None, output=output
+    )
     if output is not None:
         wrote(file, output, json)
     elif json:
