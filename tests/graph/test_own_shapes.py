@@ -97,3 +97,12 @@ def test_the_page_sets_and_clears_them(page, stocked):
     assert "Nobody is perfect" in page.locator("#own dl").inner_text()
     page.get_by_role("button", name="Clear them").click()
     page.get_by_text("None yet").wait_for()
+
+
+def test_replaced_shapes_come_back_from_the_history(stocked):
+    first = kmgraph.shapes_set(stocked, turtle(MODEST))
+    kmgraph.shapes_set(stocked, turtle(f"{SH}<urn:other> sh:targetClass km:Mesh ."))
+    [past] = kmgraph.history(stocked)
+    assert past.event == "replaced"
+    kmgraph.recover(stocked, past.name)
+    assert kmgraph.shapes_list(stocked) == first
