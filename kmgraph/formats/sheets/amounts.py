@@ -24,6 +24,7 @@ _AMOUNT = re.compile(
 )
 _GROUPED = re.compile(r"(-?[1-9][0-9]{0,2}([.,'’ ])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _DECIMAL = re.compile(r"[+-]?[0-9]*([.,])[0-9]+")
+_NO_UNIT_PRICE = re.compile(r"[1-9][0-9]{1,2}[.,][0-9]{3}|[1-9][.,]000")
 _LONGEST = 400
 _ROWS_SAMPLED = 200
 
@@ -91,13 +92,20 @@ def mark_used(mark: str, text: str, value: float) -> str:
 def decimal_mark(grid: Grid, body: Iterable[int], *, outlined: bool) -> str:
     """Return the decimal mark that a sheet's numbers show, or "" if they do not.
 
-    In a sheet that may be `outlined`, a bare 1.10 shows nothing.
+    In a sheet that may be `outlined`, a bare 1.10 shows nothing. Failing all else, money such as
+    €120,000 shows the thousands mark: only a small price, as of fuel, has three decimals.
     """
     rows = dict.fromkeys([*range(len(grid.rows))[:_ROWS_SAMPLED], *list(body)[:_ROWS_SAMPLED]])
-    marks = marks_shown((text for row in rows for text in grid.rows[row][:50]), outlined=outlined)
-    if len(marks) == 1:
-        return marks.pop()
-    return "." if grid.separator == "," and not marks else ""
+    texts = [text for row in rows for text in grid.rows[row][:50]]
+    marks = marks_shown(texts, outlined=outlined)
+    if not marks and grid.separator == ",":
+        return "."
+    marks = marks or {
+        "." if "," in amount.figure else ","
+        for amount in map(amount_in, texts)
+        if amount and amount.currency and _NO_UNIT_PRICE.fullmatch(amount.figure)
+    }
+    return marks.pop() if len(marks) == 1 else ""
 
 
 def marks_shown(texts: Iterable[str], *, outlined: bool = False) -> set[str]:

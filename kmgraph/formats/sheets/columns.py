@@ -19,6 +19,7 @@ from kmgraph.formats.sheets.vocabulary import (
     LABELS,
     MUSTS,
     OWNERS,
+    PRIORITIES,
     Heading,
     heading,
     word_key,
@@ -123,6 +124,7 @@ def assign_roles(table: Table, key: Key, options: SheetOptions, report: Report) 
     chosen = _chosen(table, fields, options.mesh_columns, "--mesh-column", Role.MESH, report)
     for column in fields:
         column.role = column.role or _role_by_header(column)
+    _weigh_by_priority(fields)
     if not labels:
         labels = _find_labels(fields)
         for column in labels:
@@ -202,6 +204,15 @@ def _role_by_header(column: Field) -> Role | None:
         ranks = {MUSTS.get(word_key(text)) for text in column.counts}
         return Role.MUST if True in ranks and None not in ranks else Role.NOTES
     return None
+
+
+def _weigh_by_priority(fields: list[Field]) -> None:
+    """A priority of High, Medium and Low gives the weights, unless another column does."""
+    for column in fields:
+        is_free = column.kind is Heading.PRIORITY and column.counts and not column.chosen
+        is_graded = is_free and all(word_key(text) in PRIORITIES for text in column.counts)
+        if is_graded and not any(other.role is Role.WEIGHT for other in fields):
+            column.role = Role.WEIGHT
 
 
 def _is_identifiers(column: Field) -> bool:

@@ -18,7 +18,7 @@ from kmgraph.formats.sheets.scores import Key, Scored
 from kmgraph.formats.sheets.stacking import EVERY_SHEET, stack, sums_up
 from kmgraph.formats.sheets.table import Table, find_table
 from kmgraph.formats.sheets.vocabulary import LABELS, OWNERS, Heading, heading
-from kmgraph.model.names import fold, tidy
+from kmgraph.model.names import fold, listed, tidy
 from kmgraph.model.scorecard import Scorecard
 from kmgraph.progress import Progress, silent
 
@@ -84,7 +84,9 @@ def read_sheet(
             report.skip(other.title, "another sheet")
     for table in tables:
         where = table.grid.at_rows(table.header_row, table.body[-1])
-        report.notice(where, "read as attributes of meshes")
+        headers = table.grid.rows[table.header_row]
+        names = [cells.name(text) for at, text in enumerate(headers) if text and at != table.column]
+        report.notice(where, f"read as attributes of meshes: {listed(names, 10)}")
     scorecard = replace(scorecard, attributes=read_attributes(tables, meshes, report))
     if report.problems:
         raise report.error(file.name)
@@ -206,7 +208,8 @@ def _table(grid: Grid, key: Key, options: SheetOptions, report: Report) -> Table
         report.fail(
             grid.title,
             "no header was found. A matrix has a row that names the meshes, above a column of "
-            "functions and their scores. If it has one, give its number with --header-row.",
+            "functions and their scores. If it has one, give its number with --header-row. A "
+            "list of requirements needs a second column, headed Minimum, Weight or Must.",
         )
     return table
 
@@ -233,8 +236,8 @@ def _lay_out(grid: Grid, key: Key, options: SheetOptions, report: Report) -> Mat
     elif not columns.having(Role.MESH, Role.SCORE, *DEMAND_ROLES):
         report.fail(
             where,
-            "no column holds scores. Head one with a mesh's name, Target or Minimum, or give it "
-            "with --mesh-column.",
+            "no column holds scores. Head one with a mesh's name, or with Target, Minimum, Weight "
+            "or Must, or give it with --mesh-column.",
         )
     elif (
         not options.label_columns

@@ -70,7 +70,8 @@ def read_rows(matrix: Matrix) -> Rows:
                 matrix.grid.at_rows(entry.row),
                 f"the scores of {cells.quote(entry.path[-1])}: a subtotal of the rows below",
             )
-        if nodes[entry] in inner and (entry in summaries or not entry.scored):
+        has_own_score = entry.scored and matrix.score_columns and entry not in summaries
+        if nodes[entry] in inner and not has_own_score:
             heads.append(entry)
         elif _is_empty_heading(matrix, entry):
             matrix.report.skip(

@@ -9,8 +9,8 @@ from kmgraph.formats.sheets.entries import Entry, Matrix
 from kmgraph.formats.sheets.report import at_cells
 from kmgraph.formats.sheets.rows import Rows
 from kmgraph.formats.sheets.scores import explain_broken
-from kmgraph.formats.sheets.vocabulary import MUSTS, WORDS, word_key
-from kmgraph.model.names import fold, tidy
+from kmgraph.formats.sheets.vocabulary import MUSTS, PRIORITIES, WONTS, WORDS, Heading, word_key
+from kmgraph.model.names import fold, listed, tidy
 from kmgraph.model.scorecard import Demand, Demands, Measure, Score
 
 
@@ -61,6 +61,9 @@ def read_targets(
         for position, level in enumerate(levels):
             share = weights[weight][position] if weight else 1.0
             needed = musts[must][position] if must else False
+            if needed is None:
+                demands.append(None)
+                continue
             demands.append(Demand(level, share, needed) if level and share else None)
             if must and needed:
                 unmet[must, position] = unmet.get((must, position), True) and not demands[-1]
@@ -71,7 +74,33 @@ def read_targets(
             at_cells(matrix.grid, places),
             "a must-have needs a level and a weight above 0. Give it those, or clear the cell.",
         )
+    if targets:
+        _tell_priorities(matrix)
     return tuple(targets)
+
+
+def _tell_priorities(matrix: Matrix) -> None:
+    """Say what became of each column of priorities in words."""
+    is_weighted = bool(matrix.columns.having(Role.WEIGHT))
+    for column in matrix.columns.fields:
+        where, words = matrix.grid.at_column(column.index), {word_key(t): t for t in column.counts}
+        lesser = [
+            text for key, text in words.items() if MUSTS.get(key) is False and key not in WONTS
+        ]
+        if column.role is Role.WEIGHT and words and _is_graded(matrix, column):
+            said = (f"{text} = {PRIORITIES[key]:g}" for key, text in words.items())
+            matrix.report.notice(where, f"read as weights: {', '.join(said)}")
+        elif column.role is Role.MUST and lesser[1:] and not is_weighted:
+            matrix.report.notice(
+                where, f"{listed(lesser)} count the same. A column Weight tells them apart."
+            )
+        elif column.role is Role.NOTES and column.kind is Heading.PRIORITY and words:
+            matrix.report.notice(
+                where,
+                f"{cells.quote(column.header)} has no part in the target. Only Weight and Must "
+                "columns count, or priorities that are all like Must and Should, or like High and "
+                "Low where there are no weights.",
+            )
 
 
 def _own_name(column: Field) -> str:
@@ -79,12 +108,21 @@ def _own_name(column: Field) -> str:
     return tidy(column.header.partition(": ")[2])
 
 
+def _is_graded(matrix: Matrix, column: Field) -> bool:
+    """Whether a column has only words such as High and Low, and the legend has none of them."""
+    keys = map(word_key, column.counts)
+    return all(key in PRIORITIES and key not in matrix.key.legend for key in keys)
+
+
 def _weight(matrix: Matrix, entry: Entry, column: Field) -> float | None:
     text = entry.texts[column.index]
-    weight = matrix.key.legend.get(word_key(text), cells.number(text))
+    key = word_key(text)
+    if key in PRIORITIES and _is_graded(matrix, column):
+        return PRIORITIES[key]
+    weight = matrix.key.legend.get(key, cells.number(text))
     if weight is not None and weight >= 0:
         return weight
-    if text and WORDS.get(word_key(text), 1) not in (0, None):
+    if text and WORDS.get(key, 1) not in (0, None):
         if weight is None and not explain_broken(text):
             matrix.report.unknown_words.append(tidy(text))
         matrix.report.fail(
@@ -93,7 +131,7 @@ def _weight(matrix: Matrix, entry: Entry, column: Field) -> float | None:
             or f"the weight {cells.quote(text)} is not a number of 0 or more. Correct it, give "
             "a word its weight with --legend WORD=0.5, or use --skip-column.",
         )
-    return 0.0 if WORDS.get(word_key(text)) == 0 else None
+    return 0.0 if WORDS.get(key) == 0 else None
 
 
 def _weights(matrix: Matrix, rows: Rows, column: Field) -> list[float]:
@@ -137,9 +175,11 @@ def _asks(matrix: Matrix, level: str) -> bool:
     return bool(matrix.key.amount(level) or (level and not matrix.key.recognises(level)))
 
 
-def _must(matrix: Matrix, entry: Entry, column: Field) -> bool:
+def _must(matrix: Matrix, entry: Entry, column: Field) -> bool | None:
     text = entry.texts[column.index]
     key = word_key(text)
+    if key in WONTS and key not in matrix.key.legend:
+        return None
     value = matrix.key.legend.get(key, MUSTS.get(key, WORDS.get(key, cells.number(text))))
     if text and value not in (0, 1) and not (value is None and key in matrix.key.words):
         matrix.report.fail(
@@ -150,11 +190,15 @@ def _must(matrix: Matrix, entry: Entry, column: Field) -> bool:
     return value == 1
 
 
-def _musts(matrix: Matrix, rows: Rows, column: Field) -> list[bool]:
-    """Return which functions are must-haves. A module's yes holds for those that do not say."""
+def _musts(matrix: Matrix, rows: Rows, column: Field) -> list[bool | None]:
+    """Return which functions are must-haves, with None for a won't-have.
+
+    A module's must or won't holds for the functions that do not say, the innermost module's first.
+    """
     musts = [_must(matrix, entry, column) for entry in rows.functions]
-    for module, inside in rows.modules.items():
-        if _must(matrix, module, column):
-            for position in inside:
-                musts[position] |= not rows.functions[position].texts[column.index]
+    for module in sorted(rows.modules, key=lambda entry: len(entry.path)):
+        if (must := _must(matrix, module, column)) is not False:
+            for position in rows.modules[module]:
+                if not rows.functions[position].texts[column.index]:
+                    musts[position] = must
     return musts

@@ -215,7 +215,8 @@ class _Judge:
             return "since it is no sum or average of the other rows"
         if entry not in self._last:
             return ""
-        if _notations(self._matrix, entry).isdisjoint(self.notations):
+        notations = _notations(self._matrix, entry)
+        if notations and notations.isdisjoint(self.notations):
             return "though it is scored in another way than the rows above"
         numbers = {cells.number(entry.texts[column]) for column in self._matrix.score_columns}
         apart = self._matrix.after_gap(entry)

@@ -204,16 +204,34 @@ WORDS: dict[str, float | None] = {
 } | dict.fromkeys(TICKS | CROSSES, 1.0)
 """The scores that need no legend, keyed by `word_key`."""
 
-MUSTS: dict[str, bool] = {
+WONTS = frozenset(
+    ["w", "out of scope"]
+    + [f"{verb}{end}" for verb in ("won't", "wont", "will not") for end in ("", " have", "-have")]
+)
+"""The priorities which say that a function is not required."""
+
+MUSTS: dict[str, bool] = dict.fromkeys(WONTS, False) | {
     word: must
     for must, words in {
         True: "must,must have,must-have,m,mandatory,required,essential,muss,ko,k.o,pflicht",
-        False: "should,should have,s,could,could have,c,won't,won't have,w,optional,o,desirable,"
-        "nice to have,nice-to-have,soll,kann",
+        False: "should,should have,should-have,s,could,could have,could-have,c,optional,o,"
+        "desirable,nice to have,nice-to-have,soll,kann",
     }.items()
     for word in words.split(",")
 }
 """Words other than yes and no that say whether a function is a must-have."""
+
+PRIORITIES: dict[str, float] = {
+    word: weight
+    for weight, words in {
+        4.0: "critical,very high,kritisch,sehr hoch,critique,crítica",
+        3.0: "high,hoch,haute,alta,高",
+        2.0: "medium,med,mittel,moyenne,media,中",
+        1.0: "low,niedrig,gering,basse,baja,低",
+    }.items()
+    for word in words.split(",")
+}
+"""The weights that need no legend."""
 
 
 def word_key(text: str) -> str:
@@ -222,5 +240,5 @@ def word_key(text: str) -> str:
     >>> word_key("Yes."), word_key("N/A")
     ('yes', 'n/a')
     """
-    key = fold(text).replace("\ufe0f", "").replace("\ufe0e", "")
+    key = fold(text).replace("\ufe0f", "").replace("\ufe0e", "").replace("’", "'")
     return key.removesuffix(".") or key

@@ -47,6 +47,7 @@ def test_the_scores_show_which_mark_is_decimal():
     ("rows", "cause"),
     [
         ("Odoo;120.000", "cell B5: 120.000 may have thousands or decimals"),
+        ("Odoo;1.899 €", "may have thousands or decimals"),
         ("Odoo;$5\nSAP;€5", "Use one currency"),
         ("Odoo;5\nOdoo;6", "cell B6: Odoo already has another Cost"),
         ("Odoo;#REF!", "cell B5: the formula gives"),
@@ -61,3 +62,11 @@ def test_a_doubtful_attribute_is_refused(rows, cause):
 )
 def test_scores_are_not_taken_for_attributes(header):
     assert "--label-column A" in str(refusal(f"{header}\nOne,yes,no\nTwo,no,yes"))
+
+
+@every_workbook
+@pytest.mark.parametrize("text", ["€120,000", "120.000 €"])
+def test_money_shows_its_own_thousands_mark(build, text):
+    matrix = [["Function", "Odoo", "SAP"], ["Quotes", "yes", 0.6]]
+    costs = [["Product", "Cost"], ["Odoo", text], ["SAP", 185000]]
+    assert attributes(build({"Scores": matrix, "Costs": costs}))["Odoo"] == {"Cost": 120_000}

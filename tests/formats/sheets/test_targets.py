@@ -3,7 +3,7 @@ import pytest
 from kmgraph.formats.file import File
 from kmgraph.model.scorecard import Demand
 from tests.files import EXAMPLE
-from tests.formats.sheets.sheets import meshes, paths, read, refusal
+from tests.formats.sheets.sheets import meshes, paths, read, refusal, told
 
 
 def targets(sheet, **options):
@@ -72,7 +72,7 @@ def test_a_target_with_no_level_demands_nothing():
     ("sheet", "cause"),
     [
         ("Function,Target,Weight\nQuotes,1,-2", "cell C2: the weight '-2'"),
-        ("Function,Target,Weight\nQuotes,1,High", "--legend"),
+        ("Function,Target,Weight\nQuotes,1,High\nOrders,1,10", "--legend"),
         ("Function,Target,Weight\nQuotes,1,40%\nOrders,1,", "cell C3: no weight"),
         ("Function,Target,Must\nQuotes,1,perhaps", "cell C2: 'perhaps'"),
         ("Function,Target,Must\nQuotes,1,\nOrders,,yes", "cell C3: a must-have needs a level"),
@@ -81,3 +81,36 @@ def test_a_target_with_no_level_demands_nothing():
 )
 def test_a_bad_target_is_refused_with_its_cause(sheet, cause):
     assert cause in str(refusal(sheet))
+
+
+def notices(sheet):
+    return told(read(sheet).understood.notices)
+
+
+@pytest.mark.parametrize("word", ["Won't", "Won’t have", "W", "Out of scope"])
+def test_a_wont_have_is_not_required(word):
+    sheet = f"Module,Function,MoSCoW\nSales,Quotes,Must\n,Fax,{word}\nPay,,{word}\n,Tax,\n,Bank,C"
+    assert targets(sheet)[0][2] == (Demand(1, 1, True), None, None, Demand(1))
+
+
+def test_priorities_from_high_to_low_are_weights():
+    sheet = "Requirement,Priority\nQuotes,High\nOrders,low\nBins,Medium"
+    assert targets(sheet)[0][2] == (Demand(1, 3), Demand(1, 1), Demand(1, 2))
+    assert "High = 3, low = 1, Medium = 2" in notices(sheet)
+    legend = {"high": 1, "medium": 0.5, "low": 0.1}
+    assert [demand.weight for demand in targets(sheet, legend=legend)[0][2]] == [1, 0.1, 0.5]
+
+
+def test_priorities_that_make_no_difference_are_named():
+    assert "Should and Could count the same" in notices("Item,Priority\nA,Must\nB,Should\nC,Could")
+    assert "'Priority' has no part" in notices("Item,Weight,Priority\nA,2,High\nB,1,Low")
+
+
+def test_a_list_with_only_weights_is_not_suspected_of_totals():
+    assert "total" not in notices("Requirement,Weight\nQuotes,5\nOrders,2\nBins,3")
+
+
+def test_a_module_with_a_weight_is_no_requirement_in_a_list_without_levels():
+    sheet = "Module,Function,Weight\nSales,,8\n,Fax,1\n,Quotes,3\nPay,,2\n,Tax,\nTotal,,10"
+    assert paths(sheet) == ["Sales/Fax", "Sales/Quotes", "Pay/Tax"]
+    assert [demand.weight for demand in targets(sheet)[0][2]] == [2, 6, 2]
