@@ -10,7 +10,7 @@ from kmgraph.cli.options import Json, Sheet, base_of, reads_sheets, reported
 
 if TYPE_CHECKING:
     from kmgraph.formats.sheets import SheetOptions
-    from kmgraph.operations.precedents.columns import Precedent
+    from kmgraph.operations.precedents.analogues import Precedent
     from kmgraph.operations.precedents.estimating import Estimated, Estimation
     from kmgraph.operations.precedents.questionnaire import Questionnaire
 
@@ -163,7 +163,7 @@ def _print_questionnaire(found: "Questionnaire") -> None:
 
 def _print_precedents(matches: "tuple[Precedent, ...]", given: dict[str, Any]) -> None:
     """Print the new case and the past ones side by side, with each value's likeness."""
-    from kmgraph.operations.precedents.columns import figure
+    from kmgraph.operations.values import figure
 
     rows = [["Similarity", "", *(f"{match.similarity:.4f}" for match in matches)]]
     for at, (name, value) in enumerate(given.items()):
@@ -176,7 +176,7 @@ def _print_precedents(matches: "tuple[Precedent, ...]", given: dict[str, Any]) -
 
 
 def _print_estimation(found: "Estimation") -> None:
-    from kmgraph.operations.precedents.columns import figure
+    from kmgraph.operations.values import figure
 
     if len(found.estimates) == 1:
         _print_estimate(found, found.estimates[0])
@@ -192,7 +192,7 @@ def _print_estimation(found: "Estimation") -> None:
 
 
 def _print_estimate(found: "Estimation", own: "Estimated") -> None:
-    from kmgraph.operations.precedents.columns import figure
+    from kmgraph.operations.values import figure
 
     if own.rule:
         value, low, high = (figure(number, 3) for number in (own.value, own.low, own.high))

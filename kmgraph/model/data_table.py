@@ -80,6 +80,7 @@ class DataTable:
 
     def position(self, name: str) -> int:
         """Return the place of a column, whatever its case. Raises `InputError` with the nearest."""
+        name = str(name)  # A DataFrame's columns may be numbered.
         for place, column in enumerate(self.columns):
             if fold(column.name) == fold(name):
                 return place

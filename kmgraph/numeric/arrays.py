@@ -1,6 +1,7 @@
 """The array types of this package, and the checks that turn a caller's input into them."""
 
 import operator
+import re
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,13 @@ def numbers(values: Any, name: str, dimensions: int | None = None) -> NDArray[An
     try:
         array = np.asarray(values)
         if array.dtype.kind == "O":
+            if hasattr(values, "isna"):  # pandas has a missing value of its own.
+                array = np.where(values.isna(), np.nan, array)
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be a rectangular array of numbers.") from error
+        word = re.search("to float: (.{1,60})", str(error))
+        found = f", but one value is {word[1]}" if word else ""
+        raise InputError(f"{name} must be a rectangular array of numbers{found}.") from error
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype.name}.")
     if dimensions is not None and array.ndim != dimensions:

@@ -1,7 +1,7 @@
 """What `rough_sets` and `trees` share: a table of past cases, conditions on it, and likeness."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph import display
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Flags, Floats, Indices
@@ -33,6 +34,12 @@ class Condition:
     equals: int | None = None
     excludes: tuple[int, ...] = ()
     or_missing: bool = False
+
+    def __str__(self) -> str:
+        signs = [(">", self.above), ("≤", self.at_most), ("=", self.equals)]
+        signs += [("≠", category) for category in self.excludes]
+        text = " and ".join(f"x{self.column} {s} {v:.6g}" for s, v in signs if v is not None)
+        return f"({text} or missing)" if self.or_missing else text
 
     def holds(self, values: Floats) -> Flags:
         """Return which of some values of this column pass."""
@@ -61,6 +68,12 @@ class Match:
     similarity: float
     parts: Floats
     likeness: Floats
+
+
+def match_table(matches: Sequence[Match]) -> display.Table:
+    """Return a row for each match, with each column's part in its similarity."""
+    parts = (f"Part of x{column}" for column in range(len(matches[0].parts) if matches else 0))
+    return ("Row", "Similarity", *parts), ([m.row, m.similarity, *m.parts] for m in matches)
 
 
 @dataclass(frozen=True, eq=False)

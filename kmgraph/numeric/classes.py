@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays, machine
 from kmgraph.numeric.arrays import NOISE, Floats, Indices
@@ -26,7 +27,7 @@ _ROWS_AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Decomposition:
+class Decomposition(Tabular):
     """N meshes in c classes, none of them empty, numbered in the order of their first members.
 
     `memberships` is N × c in [0, 1], and `error` is its Q. `labels` gives each mesh the class of
@@ -54,6 +55,20 @@ class Decomposition:
     def approximate(self) -> bool:
         """Whether the classes come from a sample, and not from every pair of meshes."""
         return self.sample is not None
+
+    def table(self) -> Table:
+        """Return each mesh's class and memberships, and whether it is its class's reference."""
+        references = self.references.tolist()
+        header = "Mesh", "Class", "Reference", *(f"In class {k}" for k in range(len(references)))
+        return header, (
+            [mesh, label, references[label] == mesh, *self.memberships[mesh].tolist()]
+            for mesh, label in enumerate(self.labels.tolist())
+        )
+
+    def caption(self) -> str:
+        """Give the error and the score."""
+        found = f" They come from a sample of {self.sample:,}." if self.sample else ""
+        return f"These classes have Q = {self.error:.4f} and score {self.separation:.3f}.{found}"
 
 
 def decompose(

@@ -17,9 +17,9 @@ from kmgraph.numeric.classes import (
 )
 from kmgraph.numeric.landmarks import Landmarks, against
 from kmgraph.numeric.objective import Objective
-from kmgraph.numeric.occurrences import Occurrences
+from kmgraph.numeric.occurrences import Occurrences, as_occurrences
 from kmgraph.numeric.search import in_order
-from kmgraph.numeric.similarity import as_occurrences, similarity_matrix
+from kmgraph.numeric.similarity import similarity_matrix
 from kmgraph.progress import Progress, silent
 
 MOST_EXACT = 2_000

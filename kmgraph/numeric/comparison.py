@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Table, Tabular
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Floats, Indices, SmallInts
-from kmgraph.numeric.occurrences import Occurrences
+from kmgraph.numeric.occurrences import Occurrences, as_occurrences
 from kmgraph.numeric.overlap_loops import assign
 
 
 @dataclass(frozen=True, eq=False)
-class Overlap:
+class Overlap(Tabular):
     """What two meshes have in common.
 
     `pairs` counts the paired occurrences, and `matching` is their share of all occurrences. The
@@ -28,18 +29,28 @@ class Overlap:
     perfection_a: Floats
     perfection_b: Floats
 
+    def table(self) -> Table:
+        """Return a row for each function that either mesh has."""
+        columns = self.function, self.perfection_a, self.perfection_b, self.contribution
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return ("Function", "First", "Second", "Contribution"), rows
 
-def compare(occurrences: Occurrences, a: int, b: int) -> Overlap:
-    """Return the overlap of the meshes with indices `a` and `b`.
+    def caption(self) -> str:
+        """Give both measures."""
+        return f"The similarity is {self.similarity:.4f}, and the matching {self.matching:.4f}."
+
+
+def compare(meshes: Occurrences | ArrayLike, a: int, b: int) -> Overlap:
+    """Return the overlap of rows `a` and `b` of some meshes, given as for `similarity_matrix`.
 
     Both measures are in [0, 1]. A mesh with no occurrence scores 1 against itself, with no
     contributions, and 0 against any other. Raises InputError for an index out of range.
 
-    >>> overlap = compare(Occurrences.from_matrix([[1.0, 0.5], [0.5, 0.0]]), 0, 1)
+    >>> overlap = compare([[1.0, 0.5], [0.5, 0.0]], 0, 1)
     >>> overlap.similarity, overlap.pairs, overlap.contribution.tolist()
     (0.5, 1, [0.5, 0.0])
     """
-    both = occurrences.take([a, b])
+    both = as_occurrences(meshes).take([a, b])
     layer, perfection, split = both.layer, both.perfection, int(both.starts[1])
     function, cell = np.unique(both.function, return_inverse=True)
     cell[split:] += len(function)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kmgraph import limits
+from kmgraph.display import Brief
 from kmgraph.errors import InputError, LimitError
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Flags, Floats, Indices, SmallInts
@@ -24,7 +25,7 @@ class ByFunction(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Occurrences:
+class Occurrences(Brief):
     """The occurrences of N meshes, as compressed rows in which a function may repeat.
 
     Mesh i owns the entries `starts[i]:starts[i + 1]` of `function` (a column index), `layer`
@@ -143,6 +144,15 @@ class Occurrences:
         again[1:-1] = mesh[1:] == mesh[:-1]
         again[starts] = False
         return ByFunction(starts, mesh, self.layer[order], self.perfection[order], again[:-1])
+
+
+def as_occurrences(perfection: Any, layers: Any = None) -> Occurrences:
+    """Return meshes that are given as `Occurrences`, or as `Occurrences.from_matrix` takes them."""
+    if not isinstance(perfection, Occurrences):
+        return Occurrences.from_matrix(perfection, layers)
+    if layers is not None:
+        raise InputError("Occurrences carry their own layers: leave `layers` out.")
+    return perfection
 
 
 def _shape(shape: Any) -> tuple[int, int]:

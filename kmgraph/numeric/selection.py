@@ -6,20 +6,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import NOISE, Flags, Floats, Indices, SmallInts
-from kmgraph.numeric.occurrences import Occurrences
+from kmgraph.numeric.occurrences import Occurrences, as_occurrences
 
 _SAMPLE_STEP = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Tabular):
     """Two measures in [0, 1] for each mesh. `fit` marks down an excess; `coverage` does not."""
 
     fit: Floats
     coverage: Floats
+
+    def table(self) -> Table:
+        """Return a row for each mesh, in their own order."""
+        rows = zip(range(len(self.fit)), self.fit.tolist(), self.coverage.tolist(), strict=True)
+        return ("Mesh", "Fit", "Coverage"), rows
 
 
 class Terms(NamedTuple):
@@ -31,14 +37,14 @@ class Terms(NamedTuple):
 
 
 def score(
-    occurrences: Occurrences,
+    occurrences: Occurrences | ArrayLike,
     function: ArrayLike,
     level: ArrayLike,
     *,
     layer: ArrayLike | None = None,
     weight: ArrayLike | None = None,
 ) -> Scores:
-    """Return the fit and the coverage of every mesh for a target.
+    """Return the fit and the coverage of every mesh, given as for `similarity_matrix`.
 
     The target is given as equally long lists. `function` holds column indices, each at most once,
     and -1 for any function that the base does not know, which no mesh meets. `level` is in [0, 1]
@@ -53,10 +59,11 @@ def score(
 
     Raises InputError if the target requires nothing, or a value is out of range.
 
-    >>> scores = score(Occurrences.from_matrix([[1.0, 0.5], [0.5, 0.0]]), [0, 1], [0.5, 0.5])
+    >>> scores = score([[1.0, 0.5], [0.5, 0.0]], [0, 1], [0.5, 0.5])
     >>> scores.fit.round(3).tolist(), scores.coverage.tolist()
     ([0.8, 0.667], [1.0, 0.5])
     """
+    occurrences = as_occurrences(occurrences)
     columns = _columns(occurrences, function)
     levels = arrays.degrees(level, "Levels")
     layers = np.ones(len(columns), np.int32) if layer is None else arrays.layer_numbers(layer)
@@ -146,15 +153,16 @@ def flags(values: ArrayLike | None, name: str, length: int) -> Flags:
     return given.astype(np.bool_)
 
 
-def best_perfections(occurrences: Occurrences, function: ArrayLike) -> Floats:
+def best_perfections(occurrences: Occurrences | ArrayLike, function: ArrayLike) -> Floats:
     """Return each mesh's largest perfection in each of these columns, meshes × len(function).
 
     It is 0 where the mesh lacks the function, and throughout for the column -1. Raises InputError
     for an index out of range.
 
-    >>> best_perfections(Occurrences.from_matrix([[1.0, 0.5], [0.5, 0.0]]), [1, -1]).tolist()
+    >>> best_perfections([[1.0, 0.5], [0.5, 0.0]], [1, -1]).tolist()
     [[0.5, 0.0], [0.0, 0.0]]
     """
+    occurrences = as_occurrences(occurrences)
     columns, index = _columns(occurrences, function), occurrences.by_function
     best = np.zeros((len(columns), occurrences.shape[0]))
     for k in np.flatnonzero(columns >= 0):

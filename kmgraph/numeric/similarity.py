@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from kmgraph.errors import InputError
 from kmgraph.numeric import machine
 from kmgraph.numeric import overlap_loops as loops
 from kmgraph.numeric.arrays import Flags, Floats, Indices, offsets
-from kmgraph.numeric.occurrences import Occurrences
+from kmgraph.numeric.occurrences import Occurrences, as_occurrences
 from kmgraph.progress import Progress, silent
 
 COMMON_SHARE = 0.2
@@ -67,15 +66,6 @@ def similarity_matrix(
     normalise = loops.normalise.sized(steps)
     list(machine.spread(lambda panel: normalise(total, panel, out), order, threaded=threaded))
     return out
-
-
-def as_occurrences(perfection: Any, layers: Any) -> Occurrences:
-    """Return meshes that are given in any of the forms that `similarity_matrix` takes."""
-    if not isinstance(perfection, Occurrences):
-        return Occurrences.from_matrix(perfection, layers)
-    if layers is not None:
-        raise InputError("Occurrences carry their own layers: leave `layers` out.")
-    return perfection
 
 
 def _steps(base: Occurrences) -> float:

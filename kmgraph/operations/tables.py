@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -13,18 +12,19 @@ from numpy.typing import NDArray
 from kmgraph import limits, numeric
 from kmgraph.errors import InputError, LimitError
 from kmgraph.formats.file import File
-from kmgraph.formats.sheets import SheetOptions
+from kmgraph.formats.sheets import SheetOptions, write_table
 from kmgraph.formats.sheets.choice import only_sheet
 from kmgraph.formats.sheets.data import data_table_of, data_table_on
-from kmgraph.formats.sheets.grid import BLANKS, Grid, StoredNumber, check_extent
+from kmgraph.formats.sheets.grid import Grid
 from kmgraph.formats.sheets.report import Report
 from kmgraph.formats.sheets.square import Square, completed, square_on
-from kmgraph.knowledge_base import Snapshot
+from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.model.attributes import Value, number_in, shown
 from kmgraph.model.catalogue import Function
 from kmgraph.model.data_table import DataColumn, DataTable, numbered_apart
 from kmgraph.model.names import fold, quoted
 from kmgraph.model.outline import outline
+from kmgraph.operations import frames
 from kmgraph.operations.attributes import attributes_by_row
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.standings import check_not_empty
@@ -38,7 +38,6 @@ None, as an operation's default, stands for the base.
 
 By = Literal["module", "function"]
 
-_GIVEN = "The table"
 _MOST_SCORES = 10 * limits.CELLS
 
 
@@ -57,9 +56,10 @@ def table_from(
         return source
     if file := _file(source):
         return data_table_on(only_sheet(file, options, progress), options)
-    header, rows = _cells(source)
-    grid = Grid(_GIVEN, rows=rows, separator=",")
-    return data_table_of(grid, header, range(len(rows)), options, Report())
+    header, rows = frames.cells_of(source)
+    grid = Grid(frames.TITLE, rows=rows, separator=",")
+    table = data_table_of(grid, header, range(len(rows)), options, Report())
+    return frames.as_in_frame(table, source) if frames.is_frame(source) else table
 
 
 def matrix_from(
@@ -79,61 +79,29 @@ def matrix_from(
     if is_numbers and source.ndim == 2 and not options.scale:
         names = [str(number + 1) for number in range(len(source))]
         return completed("The matrix", names, source.astype(np.float64), lambda *_: "The array")
-    header, rows = _cells(source)
-    is_named = isinstance(source, Mapping) or hasattr(source, "columns")
+    header, rows = frames.cells_of(source)
+    is_named = isinstance(source, Mapping) or frames.is_frame(source)
     if is_named and len(header) == len(rows):
         header, rows = ["", *header], [[n, *row] for n, row in zip(header, rows, strict=True)]
     return square_on(Grid("The matrix", rows=[header, *rows] if is_named else rows), options)
+
+
+def file_from(source: TableSource) -> File:
+    """Return a user's table as a file, for the readers of other layouts."""
+    return _file(source) or File("table.xlsx", write_table(*frames.cells_of(source), "xlsx"))
+
+
+def snapshot_of(base: KnowledgeBase | None) -> Snapshot:
+    """Return the base to learn from, where no table was given. Raises `InputError` for none."""
+    if not hasattr(base, "snapshot") or base is None:
+        raise InputError("Give a base first, or None and then your table.")
+    return base.snapshot()
 
 
 def _file(source: TableSource) -> File | None:
     if isinstance(source, str | os.PathLike):
         return File.read(source)
     return source if isinstance(source, File) else None
-
-
-def _cells(source: TableSource) -> tuple[list[str], list[list[str]]]:
-    """Return the header and the rows of a table in Python, as the text that a sheet would hold."""
-    columns: list[tuple[Any, Any]]
-    if hasattr(source, "columns") and hasattr(source, "isna"):
-        columns = [
-            (name, own.astype(object).mask(own.isna(), None)) for name, own in source.items()
-        ]
-        if source.index.name is not None or source.index.dtype.kind != "i":
-            columns.insert(0, ("Name", source.index))
-    elif isinstance(source, Mapping):
-        columns = list(source.items())
-    elif (array := np.array(source, object)).ndim == 2:
-        columns = [(f"Column {number + 1}", own) for number, own in enumerate(array.T)]
-    else:
-        raise InputError(
-            "Give a table as a path, a kmgraph.File, a mapping of columns, a DataFrame or a 2-D "
-            "array with equally long rows."
-        )
-    texts = []
-    for name, own in columns:
-        if isinstance(own, str | Mapping) or not np.iterable(own):
-            raise InputError(f"The column {quoted(str(name))} is not a list of values.")
-        texts.append([_text(value) for value in own])
-        check_extent(_GIVEN, 1, len(columns), len(texts[0]) * len(columns))
-        if len(texts[-1]) != len(texts[0]):
-            raise InputError(
-                f"The column {quoted(str(name))} has {len(texts[-1])} values, and the first has "
-                f"{len(texts[0])}. Give None for a value that is not known."
-            )
-    if not texts or not texts[0]:
-        raise InputError(f"{_GIVEN} is empty.")
-    return [str(name) for name, _ in columns], list(map(list, zip(*texts, strict=True)))
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, float):
-        return StoredNumber(float.__repr__(value).removesuffix(".0")) if value == value else ""
-    if isinstance(value, bool | np.bool_):
-        return shown(bool(value))
-    if isinstance(value, Real):
-        return StoredNumber(value) if isinstance(value, Integral) else _text(float(value))
-    return "" if value is None else str(value).strip(BLANKS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -139,7 +139,7 @@ def test_the_rules_and_their_pruning_are_those_of_the_definition(seed, improveme
                 plain[frozenset(given), then] = count, covered(given, then)
     table = np.where(words < 0, np.nan, words)
     options = EVERY_RULE | {"improvement": improvement, "confidence": 0.5}
-    mined = find_rules(table, categories=range(5), **options)
+    mined = find_rules(table, categorical=range(5), **options)
     assert counted(mined) == plain != {}
     for rule in mined.rules:
         assert rule.lift == pytest.approx(rule.confidence / confidence((), rule.conclusion))
@@ -173,7 +173,7 @@ def test_a_column_that_few_rows_fill_still_gets_its_rules():
 
 def test_a_rule_is_silent_about_a_row_that_another_word_describes():
     table = np.column_stack([np.arange(40), np.append(np.zeros(20), np.arange(20) % 4)])
-    mined = find_rules(table, categories=[1], conclusions=[1], words=2)
+    mined = find_rules(table, categorical=[1], conclusions=[1], words=2)
     assert [rule.conditions for rule in mined.rules] == [((0, "low"),)]
     assert mined.predict([19, np.nan], 1).value == 0
     assert mined.predict([21, np.nan], 1) is None
@@ -181,7 +181,7 @@ def test_a_rule_is_silent_about_a_row_that_another_word_describes():
 
 def test_a_higher_level_finds_what_is_spread_over_two_words():
     x = np.repeat([1, 2, 9], 10)
-    options = {"categories": [1], "conclusions": [0], "levels": 2}
+    options = {"categorical": [1], "conclusions": [0], "levels": 2}
     mined = find_rules(np.column_stack([x, x > 5]), **options)
     assert {(r.conclusion.word, r.level) for r in mined.rules} == {
         ("high", 0),
@@ -222,7 +222,7 @@ def test_a_search_that_is_cut_short_says_so_and_counts_rightly(monkeypatch):
         (linked(9), {"support": 6}, "support"),
         (linked(9), {"confidence": -1}, "confidence"),
         (linked(9), {"conclusions": [4]}, "conclude"),
-        (linked(9), {"categories": [0]}, "whole"),
+        (linked(9), {"categorical": [0]}, "whole"),
     ],
 )
 def test_a_faulty_input_is_refused_with_its_cause(table, options, cause):

@@ -68,7 +68,7 @@ def test_the_table_imports_as_a_matrix(base, format, name):
         ({"ratings": ["3,4"], "options": kmgraph.SheetOptions(scale="5")}, "one rating or two"),
         ({"ratings": ["good"], "name": " "}, "name"),
         ({"table": text("r.csv", SHEET.format("superb"))}, "superb"),
-        ({"table": [[1]]}, "path"),
+        ({"table": [1]}, "path"),
     ],
 )
 def test_a_refusal_names_its_cause(base, arguments, cause):

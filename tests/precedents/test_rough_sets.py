@@ -160,7 +160,7 @@ def test_interval_counts_are_the_fewest_that_keep_the_dependency():
             for counts in product(range(2, 7), repeat=2)
             if learn_cases(table, decisions, intervals=counts).dependency == 1
         ]
-        found = learn_cases(table, decisions)
+        found = learn_cases(table, decisions, cutting="gaps")
         assert tuple(len(cuts) + 1 for cuts in found.cuts) == min(enough, key=sum)
         assert found.fewest_cuts
 

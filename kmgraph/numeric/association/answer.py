@@ -23,7 +23,7 @@ FEWEST_ROWS = 4
 def find_rules(
     table: ArrayLike,
     *,
-    categories: Iterable[int] = (),
+    categorical: Iterable[int] = (),
     conclusions: Iterable[int] | None = None,
     words: int = 3,
     variables: Sequence[Variable] = (),
@@ -40,7 +40,7 @@ def find_rules(
 ) -> RuleSet:
     """Return the strongest rules such as "column 0 high and column 2 low: column 5 high".
 
-    `table` is rows × columns, with NaN for a missing value. The columns in `categories` hold whole
+    `table` is rows × columns, with NaN for a missing value. The columns in `categorical` hold whole
     numbers as codes, and those in `variables` have the caller's own words. Every other gets 2 to 5
     `words`. Each of the `levels` after the first mines again with two words of each variable
     merged. With a `seed`, a value between two words falls to one by chance, as in Li, Di, Li and
@@ -69,7 +69,7 @@ def find_rules(
         arrays.whole_number(most_rules, "The number of rules", 1),
     )
     random = checks.generator(seed)
-    ladder = _ladder(_variables(values, variables, categories, word_count(words)), levels)
+    ladder = _ladder(_variables(values, variables, categorical, word_count(words)), levels)
     wanted = _concluded(conclusions, ladder[0], columns)
     effort = allowance(seconds, progress)
 
@@ -107,10 +107,10 @@ def _columns(columns: Iterable[int], name: str, count: int) -> list[int]:
 
 
 def _variables(
-    table: Floats, given: Sequence[Variable], categories: Iterable[int], words: int
+    table: Floats, given: Sequence[Variable], categorical: Iterable[int], words: int
 ) -> tuple[Variable, ...]:
     count = table.shape[1]
-    coded = set(_columns(categories, "The columns of categories", count))
+    coded = set(_columns(categorical, "The categorical columns", count))
     taken = _columns((c for v in given for c in v.columns), "The columns of variables", count)
     if len(set(taken)) < len(taken):
         raise InputError("A column can belong to only one variable.")

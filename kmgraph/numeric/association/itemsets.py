@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Indices
@@ -42,7 +43,7 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
-class Itemsets:
+class Itemsets(Tabular):
     """Frequent sets by size, from 1 up. Item i is word `words[i]` of column `variables[i]`.
 
     `complete` is false if there were too many sets or too little time. Counts are always exact.
@@ -79,6 +80,15 @@ class Itemsets:
             for layer in self.layers
             for items, count in zip(layer.items.tolist(), layer.counts.tolist(), strict=True)
         }
+
+    def table(self) -> Table:
+        """Return a row for each set."""
+        rows = ((items, count, count / self.rows) for items, count in self.counts().items())
+        return ("Items", "Count", "Support"), rows
+
+    def caption(self) -> str:
+        """Say so if sets may be missing."""
+        return "" if self.complete else "The search was cut short, so sets may be missing."
 
 
 def frequent_itemsets(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.association.variables import Variable, Word
@@ -23,6 +24,9 @@ class Item(NamedTuple):
 
     column: int
     word: Word
+
+    def __str__(self) -> str:
+        return f"x{self.column} is {self.word}"
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Prediction:
 
 
 @dataclass(frozen=True, eq=False)
-class RuleSet:
+class RuleSet(Tabular):
     """The `rules` of a table, strongest first: the best of the `found` that met the thresholds.
 
     `levels` has the variables at each level of words, finest first, and `assigned` for each level
@@ -85,6 +89,21 @@ class RuleSet:
     def variables(self) -> tuple[Variable, ...]:
         """The variables with their finest words."""
         return self.levels[0]
+
+    def table(self) -> Table:
+        """Return a row for each rule."""
+        return ("If", "Then", "Support", "Confidence", "Lift", "Holds for", "Out of", "Chance"), (
+            [
+                *(" and ".join(map(str, r.conditions)), str(r.conclusion)),
+                *(r.support, r.confidence, r.lift, r.count, r.covered, r.chance),
+            ]
+            for r in self.rules
+        )
+
+    def caption(self) -> str:
+        """Say how many rules there are."""
+        cut = " The search was cut short, so rules may be missing." * (not self.complete)
+        return f"The strongest {len(self.rules):,} of {self.found:,} rules.{cut}"
 
     def witnesses(self, rule: Rule) -> tuple[Indices, Indices]:
         """Return the rows that bear a rule out, and those that go against it."""

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays, selection
 from kmgraph.numeric.arrays import NOISE, Flags, Floats, Indices
@@ -23,7 +24,7 @@ _TIE_WORK = 5e7
 
 
 @dataclass(frozen=True)
-class Combination:
+class Combination(Tabular):
     """The `chosen` meshes, and what they achieve together with the owned ones.
 
     `cost` is that of the chosen meshes, or None if it is not known. The set is `feasible` if it
@@ -47,6 +48,20 @@ class Combination:
     bound: float
     supplier: tuple[int, ...]
     retirable: tuple[int, ...]
+
+    def table(self) -> Table:
+        """Return the mesh that supplies each requirement, if any does."""
+        rows = ((at, mesh if mesh >= 0 else None) for at, mesh in enumerate(self.supplier))
+        return ("Requirement", "Supplier"), rows
+
+    def caption(self) -> str:
+        """Name the set, and say how good it is."""
+        return (
+            f"Meshes {list(self.chosen)} give a coverage of {self.coverage:.4f}. This is "
+            f"{'' if self.optimal else 'not '}proved optimal."
+            + " It does not meet the target."
+            * (not self.feasible)
+        )
 
 
 def combine(

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError, LimitError
 from kmgraph.numeric import arrays, machine
 from kmgraph.numeric.arrays import NOISE, Floats, Indices
@@ -35,7 +36,7 @@ _INPUT_NOISE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Hierarchy:
+class Hierarchy(Tabular):
     """A family tree of N items, which is a fuzzy equivalence matrix X.
 
     `error` is Σ_{i<j} (r_ij − x_ij)², and `optimal` says that no X is nearer. `closure_error` and
@@ -88,6 +89,27 @@ class Hierarchy:
     def groups(self, level: float) -> list[list[int]]:
         """Return the members of each class in the λ-cut: the items related at `level` or above."""
         return sorted(sorted(self.order[run].tolist()) for run in runs(self.gaps, level))
+
+    def linkage(self) -> Floats:
+        """Return the tree as `scipy.cluster.hierarchy` takes it, with 1 − level as the distance."""
+        sizes = [1] * len(self.order)
+        for first, second in self.merges.tolist():
+            sizes.append(sizes[first] + sizes[second])
+        return np.column_stack((self.merges, 1 - self.levels, sizes[len(self.order) :]))
+
+    def table(self) -> Table:
+        """Return a row for each merge."""
+        merges = zip(self.merges.tolist(), self.levels.tolist(), strict=True)
+        rows = ([node, *pair, level] for node, (pair, level) in enumerate(merges, len(self.order)))
+        return ("Node", "First", "Second", "Level"), rows
+
+    def caption(self) -> str:
+        """Give the error beside those of the classical trees."""
+        return (
+            f"The error is {self.error:.4f}, against {self.average_error:.4f} for average linkage "
+            f"and {self.closure_error:.4f} for the closure. This is "
+            f"{'' if self.optimal else 'not '}proved optimal."
+        )
 
 
 def nearest_equivalence(

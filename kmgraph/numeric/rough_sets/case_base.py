@@ -6,29 +6,34 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph import display
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Floats, Indices
-from kmgraph.numeric.case_table import Match, Measure, Table
+from kmgraph.numeric.case_table import Match, Measure, Table, match_table
 from kmgraph.numeric.rough_sets import groups
 from kmgraph.numeric.rough_sets.questions import Question, Verdict, judge
 from kmgraph.numeric.rough_sets.reduction import all_reducts
 
 
 @dataclass(frozen=True)
-class Retrieval:
+class Retrieval(display.Tabular):
     """The most similar cases, best first, of the `searched` ones: a bucket's if `indexed`."""
 
     matches: tuple[Match, ...]
     indexed: bool
     searched: int
 
+    def table(self) -> display.Table:
+        """Return a row for each match."""
+        return match_table(self.matches)
+
 
 @dataclass(frozen=True, eq=False)
-class CaseBase:
+class CaseBase(display.Tabular):
     """N cases with M attributes, cut into intervals, reduced, weighted and indexed."""
 
-    table: Table = field(repr=False)
+    data: Table = field(repr=False)
     classes: Floats
     """The distinct decisions, in rising order: one number each, or one row."""
     labels: Indices
@@ -58,6 +63,21 @@ class CaseBase:
     measure: Measure
     seed: int
 
+    def table(self) -> display.Table:
+        """Return a row for each attribute."""
+        return ("Column", "Cuts", "Significance", "Weight", "In reduct", "In core"), (
+            [
+                *(at, tuple(float(f"{cut:.12g}") for cut in cuts)),
+                *(self.significance[at], self.weights[at], at in self.reduct, at in self.core),
+            ]
+            for at, cuts in enumerate(self.cuts)
+        )
+
+    def caption(self) -> str:
+        """Give the dependency, and say whether the reduct is the smallest."""
+        proved = "" if self.minimal else "not "
+        return f"The dependency is {self.dependency:.4f}. The reduct is {proved}proved minimal."
+
     def retrieve(self, query: ArrayLike, *, top: int = 5, everywhere: bool = False) -> Retrieval:
         """Return the `top` cases that are most similar to M values, of which any may be NaN.
 
@@ -66,14 +86,14 @@ class CaseBase:
 
         Raises InputError if the query does not fit the table.
         """
-        values = self.table.queries(query, 1)
-        check_measurable(self.table, values, self.measure, "The query")
+        values = self.data.queries(query, 1)
+        check_measurable(self.data, values, self.measure, "The query")
         top = arrays.whole_number(top, "The number of cases to retrieve", 1)
         bucket = None if everywhere else self.index.get(self._bucket(values))
         if bucket is None or len(bucket) < top or np.isnan(values[list(self.reduct)]).any():
             bucket = None
         rows = np.arange(len(self.labels)) if bucket is None else bucket
-        matches = self.table.most_similar(values, rows, self.weights, self.measure, top)
+        matches = self.data.most_similar(values, rows, self.weights, self.measure, top)
         return Retrieval(matches, bucket is not None, len(rows))
 
     def classify(self, answers: Sequence[int | None]) -> Verdict:
@@ -82,7 +102,7 @@ class CaseBase:
         `answers` follows `questions`, and may end early. Each is a position in the question's
         `bands`, or None for no answer. Raises InputError if there is no such question or band.
         """
-        return judge(self.questions, self.table, self.codes, self.labels, answers)
+        return judge(self.questions, self.data, self.codes, self.labels, answers)
 
     def reducts(self) -> list[tuple[int, ...]]:
         """Return every reduct, smallest first. Raises LimitError if there are too many to try."""
@@ -108,8 +128,8 @@ class CaseBase:
         """Return the query's codes on the reduct, with −1 for a category that no case has."""
         codes = []
         for column in self.reduct:
-            if self.table.categorical[column]:
-                same = self.codes[self.table.values[:, column] == query[column], column]
+            if self.data.categorical[column]:
+                same = self.codes[self.data.values[:, column] == query[column], column]
                 codes.append(int(same[0]) if len(same) else -1)
             else:
                 codes.append(int(groups.code(query[column], self.cuts[column])))

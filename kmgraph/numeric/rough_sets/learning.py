@@ -20,13 +20,16 @@ from kmgraph.progress import Progress, silent
 
 Cutting = Literal["gaps", "classes"]
 
+FEW_CASES = 8
+"""From this many cases on, a column's widest gaps are mostly accidents."""
+
 
 def learn_cases(
     table: ArrayLike,
     decisions: ArrayLike,
     *,
     categorical: ArrayLike = (),
-    cutting: Cutting = "gaps",
+    cutting: Cutting | None = None,
     intervals: ArrayLike | None = None,
     least_intervals: int = 2,
     weighting: Weighting = "reduct",
@@ -43,7 +46,8 @@ def learn_cases(
     `cutting="gaps"` is the paper's way: each numeric attribute is cut at its widest gaps, into as
     few intervals as keep the dependency highest, or into as many as `intervals` gives for each
     numeric attribute. `"classes"` cuts where the decisions part, which makes a shorter
-    questionnaire. `measure="range"` allows negative numbers. `docs/cases.md` has the formulas.
+    questionnaire, and is the default from 8 cases on. `measure="range"` allows negative numbers.
+    `docs/cases.md` has the formulas.
 
     Raises InputError if the table is empty, or an argument breaks these rules.
 
@@ -55,6 +59,8 @@ def learn_cases(
     """
     data = Table.checked(table, categorical)
     classes, labels = _classes(decisions, len(data.values))
+    if cutting is None:
+        cutting = "gaps" if len(labels) < FEW_CASES or intervals is not None else "classes"
     check_choice(cutting, "The cutting", get_args(Cutting))
     check_choice(weighting, "The weighting", get_args(Weighting))
     check_choice(measure, "The measure", get_args(Measure))
@@ -87,7 +93,7 @@ def learn_cases(
     reduct = sorted(preferred[found].tolist())
     lost = significance(keys, labels)
     return CaseBase(
-        table=data,
+        data=data,
         classes=classes,
         labels=labels,
         cuts=tuple(

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from kmgraph.display import Brief
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Floats, Indices
@@ -29,7 +30,7 @@ class Question:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Verdict(Brief):
     """The commonest class among the cases that agree with some answers.
 
     `rows` are those cases, `shares` gives each class's share of them, and `share` that of `label`.

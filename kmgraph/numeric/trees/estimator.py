@@ -8,10 +8,11 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.numeric import arrays, machine
 from kmgraph.numeric.arrays import Floats
-from kmgraph.numeric.case_table import Match, check_choice
+from kmgraph.numeric.case_table import Match, check_choice, match_table
 from kmgraph.numeric.trees.models import Fitter, Model, Predictor
 from kmgraph.numeric.trees.regression import model_tree
 from kmgraph.numeric.trees.sample import Sample
@@ -31,7 +32,7 @@ _SLIGHTLY = 0.05
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Tabular):
     """An estimate, with a range from `low` to `high` and its reasons.
 
     `analogues` are the rows under the `rule` that are most like the query. `outside` lists the
@@ -45,9 +46,19 @@ class Estimate:
     analogues: tuple[Match, ...]
     outside: tuple[int, ...]
 
+    def table(self) -> Table:
+        """Return a row for each analogue."""
+        return match_table(self.analogues)
+
+    def caption(self) -> str:
+        """Give the estimate and its range."""
+        beyond = f" The query is beyond all rows in columns {list(self.outside)}."
+        likely = f"The estimate is {self.value:.6g}, likely from {self.low:.6g} to {self.high:.6g}."
+        return likely + beyond * bool(self.outside)
+
 
 @dataclass(frozen=True, eq=False)
-class Estimator:
+class Estimator(Tabular):
     """A fitted model, and how well it does. Errors are mean absolute, in the outcome's unit."""
 
     model: Model
@@ -78,6 +89,16 @@ class Estimator:
     def tree_decides(self) -> bool:
         """Whether estimates come from `tree`, and are not merely explained by it."""
         return self.predictor is self.tree
+
+    def table(self) -> Table:
+        """Return the error of the median, and of each model that was tried."""
+        errors: dict[Model, float] = {"median": self.median_error, **self.errors}
+        rows = ((model, error, model == self.model) for model, error in errors.items())
+        return ("Model", "Error", "In use"), rows
+
+    def caption(self) -> str:
+        """Give the verdict."""
+        return f"The model is {self.model}. Its verdict against the median is: {self.verdict}."
 
     def predict(self, queries: ArrayLike) -> Floats:
         """Return an estimate for each row of `queries`, in which NaN is a missing value."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph.display import Brief
 from kmgraph.errors import LimitError
 from kmgraph.numeric import arrays, machine
 from kmgraph.numeric.arrays import Flags, Floats, Indices
@@ -23,7 +24,7 @@ _EXPLAINED = 1e-12
 
 
 @dataclass(frozen=True)
-class Forest:
+class Forest(Brief):
     """Trees whose estimates are averaged."""
 
     trees: tuple[Tree, ...]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kmgraph import display
 from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.case_table import Condition, Table
@@ -14,7 +15,7 @@ from kmgraph.numeric.trees.sample import Sample, Scale
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class Node(display.Brief):
     """The rows that pass every condition from the root to here.
 
     `parent` and `children` are positions in `Tree.nodes`, and `condition` labels the branch from
@@ -31,7 +32,7 @@ class Node:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Rule(display.Brief):
     """The way to one node, as one condition per column, with the node's rows and value."""
 
     node: int
@@ -41,20 +42,20 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class Tree(display.Tabular):
     """A binary tree. `nodes` starts at the root, and lists a left subtree before the right one.
 
     A tree of classes has their `scale`. A tree with polynomials in its leaves has their `basis`.
     """
 
-    table: Table = field(repr=False)
+    data: Table = field(repr=False)
     nodes: tuple[Node, ...]
     scale: Scale | None = None
     basis: Basis | None = field(default=None, repr=False)
 
     def predict(self, queries: ArrayLike) -> Floats:
         """Return an estimate for each row of `queries`, in which NaN is a missing value."""
-        values = self.table.queries(queries)
+        values = self.data.queries(queries)
         estimates = np.empty(len(values))
         terms = self.basis.expand(values) if self.basis else values
         for at, rows in self._visits(values):
@@ -64,12 +65,25 @@ class Tree:
 
     def rule_for(self, query: ArrayLike) -> Rule:
         """Return the rule that applies to one row."""
-        *_, (leaf, _) = self._visits(self.table.queries(query, 1)[None])
+        *_, (leaf, _) = self._visits(self.data.queries(query, 1)[None])
         return self._rule(leaf)
 
     def rules(self) -> tuple[Rule, ...]:
         """Return a rule for each leaf, from left to right. Exactly one applies to any row."""
         return tuple(self._rule(at) for at, node in enumerate(self.nodes) if not node.children)
+
+    def table(self) -> display.Table:
+        """Return a row for each rule. Its value is a class's midpoint, or else its rows' mean."""
+        gappy = set(np.isnan(self.data.values).nonzero()[1].tolist())
+
+        def worded(condition: Condition) -> str:
+            has_gaps = condition.column in gappy
+            return str(condition if has_gaps else replace(condition, or_missing=False))
+
+        return ("If", "Rows", "Value"), (
+            [" and ".join(map(worded, rule.conditions)) or "always", len(rule.rows), rule.value]
+            for rule in self.rules()
+        )
 
     def pruned(self, table: ArrayLike, outcome: ArrayLike) -> "Tree":
         """Return the tree without the subtrees that do not lower its error on other rows.
@@ -77,7 +91,7 @@ class Tree:
         The error is the number of wrong classes, or for a model tree the sum of squares.
         """
         held = Sample.checked(table, outcome, ())
-        values, truth = self.table.queries(held.table.values[held.rows]), held.known
+        values, truth = self.data.queries(held.table.values[held.rows]), held.known
         terms = self.basis.expand(values) if self.basis else values
         error = np.zeros(len(self.nodes))
         for at, rows in self._visits(values):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from kmgraph.errors import InputError
-from kmgraph.model.attributes import shown
+from kmgraph.formats.sheets.amounts import is_missing
 from kmgraph.model.data_table import DataColumn, DataTable
 from kmgraph.model.names import fold, listed, quoted
 from kmgraph.operations.patterns.terms import Scale, is_score
-from kmgraph.operations.precedents.columns import Values, entries, is_blank, number_for
+from kmgraph.operations.values import Values, entries, number_for
 
 _MOST_OFFERED = 10
 
@@ -16,7 +16,9 @@ _MOST_OFFERED = 10
 def place_of(name: str, data: DataTable, whole: DataTable) -> int:
     """Return a column's place in `data`, which is the part of the `whole` table that varies."""
     if (column := whole.column(name)) not in data.columns:
-        raise InputError(f"{quoted(column.name)} is empty or always the same, so it is in no rule.")
+        raise InputError(
+            f"{quoted(column.name)} is in no rule: it is empty, free text or always the same."
+        )
     return data.columns.index(column)
 
 
@@ -28,9 +30,9 @@ def facts_from(
     for name, typed in entries(given, whole.names):
         if (place := place_of(name, data, whole)) in facts:
             raise InputError(f"{quoted(data.names[place])} is given twice. Keep one value.")
-        if typed is not None and not is_blank(typed):
-            facts[place] = _value(shown(typed).strip(), data.columns[place], scales[place])
-    if given and not facts:
+        if not is_missing(typed):
+            facts[place] = _value(typed, data.columns[place], scales[place])
+    if len(given) and not facts:
         raise InputError("Give at least one value to predict from.")
     return dict(sorted(facts.items()))
 

@@ -19,11 +19,12 @@ from kmgraph.numeric.equivalence import Method, nearest_equivalence
 from kmgraph.numeric.equivalence.answer import SECONDS, method_for
 from kmgraph.numeric.equivalence.cuts import clearest_cut, runs
 from kmgraph.numeric.equivalence.rows import row_similarity
+from kmgraph.operations.columns import varying
+from kmgraph.operations.frames import is_frame
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.patterns.columns import varying
 from kmgraph.operations.querying import UNBOUNDED, Bounds
 from kmgraph.operations.results import to_json
-from kmgraph.operations.tables import TableSource, matrix_from, table_from
+from kmgraph.operations.tables import TableSource, matrix_from, snapshot_of, table_from
 from kmgraph.progress import Progress, silent
 
 MOST_ITEMS = 10_000
@@ -44,6 +45,8 @@ METHOD_NAMES: dict[Method, str] = {
     "fcmbp": "exhaustive FCMBP",
     "ep-fcmbp": "evolutionary EP-FCMBP",
 }
+
+_ROUNDING = 1e-3
 
 _Items = tuple[Sequence[str], Floats, tuple[str, ...]]
 
@@ -108,6 +111,10 @@ class FamilyTree(Tabular):
             return f"{found}, and proved optimal: no tree fits the similarities better."
         return f"{found}{' before time ran out' * self.timed_out}. It is not proved optimal."
 
+    def caption(self) -> str:
+        """Give the cut, the error and the verdict."""
+        return f"Groups at {self.cut:g}. The error is {self.error:.4f}. {self.verdict()}"
+
     def table(self) -> Table:
         """Return a header and a row for each mesh, group by group."""
         numbers = [number for number, group in enumerate(self.groups, 1) for _ in group]
@@ -118,7 +125,7 @@ class FamilyTree(Tabular):
 
 
 def hierarchy(
-    base: KnowledgeBase,
+    base: KnowledgeBase | None,
     table: TableSource = None,
     *,
     matrix: TableSource = None,
@@ -141,18 +148,19 @@ def hierarchy(
     if (table is not None) + (matrix is not None) + bool(meshes) > 1:
         raise InputError("Give only one of a table, a matrix and some meshes.")
     arrays.degrees([cut or 0, alike], "The cut and the similarity of near-duplicates")
-    snapshot, most = base.snapshot(), most_items(bounds)
+    snapshot = snapshot_of(base) if table is None and matrix is None else None
+    most = most_items(bounds)
 
     def grow() -> FamilyTree:
-        if matrix is not None:
-            items: _Items = (*matrix_from(matrix, options, progress=progress), ())
-        elif table is not None:
-            items = _of_table(table, method, most, options, progress)
-        else:
+        if snapshot is not None:
             items = _of_base(snapshot, meshes, method, most, progress)
+        elif matrix is not None:
+            items = (*matrix_from(matrix, options, progress=progress), ())
+        else:
+            items = _of_table(table, method, most, options, progress)
         return _grown(*items, method, seed, seconds, progress)
 
-    if table is None and matrix is None and not meshes and (seed, seconds) == (0, SECONDS):
+    if snapshot is not None and not meshes and (seed, seconds) == (0, SECONDS):
         kept: FamilyTree = snapshot.cached(_cache(snapshot, method), grow, to_json, _from_json)
         return kept.at(cut, alike)
     return grow().at(cut, alike)
@@ -216,8 +224,8 @@ def _of_table(
     source: TableSource, method: Method, most: int, options: SheetOptions, progress: Progress
 ) -> _Items:
     given = table_from(source, options, progress=progress)
-    if _is_square(given):
-        notice = "It has the same names down and across, so it was read as a similarity matrix."
+    if _is_square(given, is_frame(source)):
+        notice = "It is the same down and across, so it was read as a similarity matrix."
         return *matrix_from(source, options, progress=progress), (notice,)
     _check_size(len(given.rows), method, most)
     table = varying(given, 1)
@@ -234,9 +242,17 @@ def _of_table(
     return table.rows, similarity, notices
 
 
-def _is_square(table: DataTable) -> bool:
+def _is_square(table: DataTable, counts_places: bool) -> bool:
+    """Say whether a table's names, or else its numbers, are those of a matrix of pairs."""
     shared = set(map(fold, table.rows)) & set(map(fold, table.names))
-    return 2 * len(shared) > max(len(table.rows), len(table.names))
+    are_places = counts_places and all(name.isdecimal() for name in shared)
+    if 2 * len(shared) > max(len(table.rows), len(table.names)) and not are_places:
+        return True
+    if len(table.rows) != len(table.columns) or table.categorical:
+        return False
+    codes = table.codes()
+    is_mirrored = not (np.abs(codes - codes.T) > _ROUNDING).any()
+    return is_mirrored and any(np.allclose(codes.diagonal(), same) for same in (0, 1))
 
 
 def _grown(

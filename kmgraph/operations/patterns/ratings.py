@@ -1,6 +1,5 @@
 """Several evaluators' ratings of a system's functions, pooled into perfection degrees."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.model.names import SEPARATOR, fold, quoted, tidy
 from kmgraph.numeric.clouds import GRADES, level_of, pool_ratings
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.tables import TableSource
+from kmgraph.operations.tables import TableSource, file_from
 from kmgraph.progress import Progress, silent
 
 NAME = "Rated system"
@@ -67,7 +66,7 @@ class Ratings(Tabular):
 
 
 def rate(
-    base: KnowledgeBase,
+    base: KnowledgeBase | None,
     table: TableSource = None,
     *,
     ratings: Sequence[str] = (),
@@ -91,7 +90,7 @@ def rate(
         lines = ratings.splitlines() if isinstance(ratings, str) else ratings
         given, evaluators, notices = _typed(lines, Key(options))
     else:
-        given, evaluators, notices = _tabled(_as_file(table), options, progress)
+        given, evaluators, notices = _tabled(file_from(table), options, progress)
     functions = tuple(_pooled(*own) for own in given.items())
     if all(row.perfection is None for row in functions):
         raise InputError("There are no ratings to pool. Give at least one.")
@@ -108,14 +107,6 @@ def _pooled(function: str, ratings: list[float | None]) -> Rated:
     return Rated(
         function, tuple(ratings), verdict, pool.degree, grade, pool.disagreement, pool.randomness
     )
-
-
-def _as_file(source: TableSource) -> File:
-    if isinstance(source, str | os.PathLike):
-        return File.read(source)
-    if not isinstance(source, File):
-        raise InputError("Give a table of ratings as a path or a kmgraph.File.")
-    return source
 
 
 def _tabled(file: File, options: SheetOptions, progress: Progress) -> _Given:

@@ -9,7 +9,7 @@ from kmgraph.model.data_table import DataColumn
 from kmgraph.numeric.association import Variable
 from kmgraph.numeric.association.variables import Word
 from kmgraph.numeric.clouds import Cloud
-from kmgraph.operations.precedents.columns import figure
+from kmgraph.operations.values import figure
 
 _OF_SCORES = {"low": "weak", "middle": "middling", "high": "strong"}
 _MOST_CATEGORIES = 50

@@ -13,12 +13,12 @@ from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.model.data_table import DataTable
 from kmgraph.numeric.association import Item, Rule, RuleSet, find_rules
 from kmgraph.numeric.association.answer import FEWEST_ROWS
+from kmgraph.operations.columns import varying
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.patterns.columns import varying
 from kmgraph.operations.patterns.facts import facts_from, place_of
 from kmgraph.operations.patterns.terms import Scale, phrase, scale_of, spoken
-from kmgraph.operations.precedents.columns import Values
-from kmgraph.operations.tables import By, TableSource, base_table, table_from
+from kmgraph.operations.tables import By, TableSource, base_table, snapshot_of, table_from
+from kmgraph.operations.values import Values
 from kmgraph.progress import Progress, silent
 
 _MOST_DESCRIBED = 1_000
@@ -88,7 +88,16 @@ class Rules(Tabular):
     notices: tuple[str, ...]
 
     def table(self) -> Table:
-        """Return a header and a row for each rule."""
+        """Return a row for each prediction, or without any, for each rule."""
+        if self.predictions:
+            return ("Column", "Word", "Value", "Rules", "Caution"), (
+                [
+                    *(p.column, p.word or "no rule applies", p.value),
+                    "; ".join(rule.text for rule in p.rules),
+                    "; ".join(dict.fromkeys(rule.caution for rule in p.rules if rule.caution)),
+                ]
+                for p in self.predictions
+            )
         header = "If", "Then", "Support", "Confidence", "Lift", "Holds for", "Out of", "Caution"
         rows = (
             [
@@ -99,9 +108,14 @@ class Rules(Tabular):
         )
         return header, rows
 
+    def caption(self) -> str:
+        """Say how many rules there are, where the table lists them."""
+        count = f"These are the strongest {len(self.rules):,} of {self.found:,} rules."
+        return "" if self.predictions else count if self.rules else "No rule holds."
+
 
 def rules(
-    base: KnowledgeBase,
+    base: KnowledgeBase | None,
     table: TableSource = None,
     *,
     about: Sequence[str] = (),
@@ -129,7 +143,7 @@ def rules(
     """
     if table is not None:
         whole = table_from(table, options, progress=progress)
-    elif (snapshot := base.snapshot()).profiles.names:
+    elif (snapshot := snapshot_of(base)).profiles.names:
         whole = base_table(snapshot, by)
     else:
         raise InputError("The base has no meshes to find rules in. Import some, or give a table.")
@@ -140,7 +154,7 @@ def rules(
             f"{whole.name} has {len(whole.rows)}."
         )
     data = varying(whole, 2)
-    names = [about] if isinstance(about, str) else about
+    names = [about] if isinstance(about, str | int) else about
     wanted = list(dict.fromkeys(place_of(name, data, whole) for name in names))
     search = partial(
         find_rules,
@@ -155,7 +169,7 @@ def rules(
     if redundant:
         search = partial(search, improvement=None)
     mined = search(
-        data.codes(), categories=data.categorical, conclusions=wanted or None, most_rules=top
+        data.codes(), categorical=data.categorical, conclusions=wanted or None, most_rules=top
     )
     found = list(zip(data.columns, mined.variables, mined.assigned[0], strict=True))
     scales = tuple(scale_of(*own) for own in found)
@@ -217,7 +231,7 @@ def _predicted(
     """Mine the given columns alone, where no rule on other columns can crowd theirs out."""
     part, last = data.only(data.names[at] for at in (*facts, place)), len(facts)
     mined = search(
-        part.codes(), categories=part.categorical, conclusions=[last], most_rules=_RULES_TO_PREDICT
+        part.codes(), categorical=part.categorical, conclusions=[last], most_rules=_RULES_TO_PREDICT
     )
     column = data.columns[place]
     if (answer := mined.predict([*facts.values(), np.nan], last)) is None:

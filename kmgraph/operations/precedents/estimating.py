@@ -14,18 +14,12 @@ from kmgraph.model.names import listed, quoted
 from kmgraph.numeric import trees
 from kmgraph.numeric.trees import LEAST_ROWS, Estimator, Model, Verdict
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.precedents.columns import (
-    Precedent,
-    Value,
-    Values,
-    figure,
-    precedent,
-    worded,
-)
+from kmgraph.operations.precedents.analogues import Precedent, precedent, worded
 from kmgraph.operations.precedents.memory import remembered
 from kmgraph.operations.precedents.subjects import Records, Subject
-from kmgraph.operations.tables import By, TableSource, table_from
+from kmgraph.operations.tables import By, TableSource, snapshot_of, table_from
 from kmgraph.operations.targeting import TargetSource, aim_at
+from kmgraph.operations.values import Value, Values, figure
 from kmgraph.progress import Progress, silent
 
 MODELS: dict[Model, str] = {
@@ -123,6 +117,11 @@ class Estimation(Tabular):
     seed: int
     notices: tuple[str, ...]
 
+    def caption(self) -> str:
+        """Say how far to trust the estimates, or why there are none."""
+        remarks = self.estimates[0].remarks if len(self.estimates) == 1 else []
+        return " ".join([self.summary, *remarks])
+
     def table(self) -> Table:
         """Return a row for each estimate, or without any, for each rule."""
         if not self.estimates:
@@ -135,7 +134,7 @@ class Estimation(Tabular):
 
 
 def estimate(
-    base: KnowledgeBase,
+    base: KnowledgeBase | None,
     table: TableSource = None,
     *,
     attribute: str | None = None,
@@ -168,7 +167,7 @@ def estimate(
         raise InputError(
             "Estimate for one target, saved target, mesh or combination. Values need a table."
         )
-    snapshot = base.snapshot()
+    snapshot = snapshot_of(base)
     records = Records.of_base(snapshot, attribute, by)
     if like is not None:
         records = records.for_mesh(snapshot.find("mesh", like).name)

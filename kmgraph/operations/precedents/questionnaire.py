@@ -9,6 +9,7 @@ import numpy as np
 
 from kmgraph import numeric
 from kmgraph.errors import InputError
+from kmgraph.formats.sheets.amounts import is_missing
 from kmgraph.knowledge_base import Snapshot
 from kmgraph.model.data_table import DataColumn, DataTable
 from kmgraph.model.names import LabelPath, fold, listed, quoted
@@ -16,8 +17,9 @@ from kmgraph.numeric import rough_sets
 from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.rough_sets import CaseBase
 from kmgraph.operations.clustering import Classes
-from kmgraph.operations.precedents.columns import Values, entries, is_blank, number_for
+from kmgraph.operations.sources import level_from
 from kmgraph.operations.tables import ScoreColumns
+from kmgraph.operations.values import Values, entries
 from kmgraph.progress import Progress
 
 _MOST_FUNCTIONS = 100
@@ -150,10 +152,8 @@ class ClassTable:
             if column in answers:
                 raise InputError(f"{quoted(name)} is given twice.")
             answers[column] = None
-            if not is_blank(typed):
-                if not 0 <= (level := number_for(name, typed)) <= 1:
-                    raise InputError(f"{quoted(name)} needs a level from 0 to 1, not {level:g}.")
-                step = _in_steps(np.array(level))
+            if not is_missing(typed):
+                step = _in_steps(np.array(level_from(typed)))
                 answers[column] = int(np.searchsorted(self.learned.cuts[column], step))
         return answers
 

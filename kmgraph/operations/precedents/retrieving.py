@@ -12,16 +12,17 @@ from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.model.data_table import DataColumn, DataTable
 from kmgraph.model.names import listed, quoted
 from kmgraph.numeric.rough_sets import CaseBase, Cutting, Weighting, learn_cases
+from kmgraph.numeric.rough_sets.learning import FEW_CASES
 from kmgraph.operations.clustering import default_classes
+from kmgraph.operations.columns import describing
 from kmgraph.operations.importing import NO_OPTIONS
-from kmgraph.operations.precedents.columns import Precedent, Query, Values, describing, precedent
+from kmgraph.operations.precedents.analogues import Precedent, Query, precedent
 from kmgraph.operations.precedents.memory import remembered
 from kmgraph.operations.precedents.questionnaire import ClassTable, Questionnaire
 from kmgraph.operations.standings import check_not_empty
-from kmgraph.operations.tables import TableSource, table_from
+from kmgraph.operations.tables import TableSource, snapshot_of, table_from
+from kmgraph.operations.values import Values
 from kmgraph.progress import Progress, silent
-
-_FEW_CASES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,13 @@ class Cases(Tabular):
     searched: int
 
     def table(self) -> Table:
-        """Return a row for each match, or without any, for each column."""
+        """Return a row for each answer to a question, for each match, or else for each column."""
+        if self.questionnaire:
+            return ("Function", "Answer", "Scores", "Chosen"), (
+                [question.function, choice.label, choice.span, at == question.chosen]
+                for question in self.questionnaire.questions
+                for at, choice in enumerate(question.choices)
+            )
         if self.matches:
             return ("Case", "Similarity", *self.given, *self.decisions), (
                 [m.name, m.similarity, *(r.value for r in m.reasons), *m.outcome.values()]
@@ -70,13 +77,19 @@ class Cases(Tabular):
             [factor.name, factor.weight, self.role(factor.name)] for factor in self.factors
         )
 
+    def caption(self) -> str:
+        """Say what decides the outcome, and where a questionnaire's answers lead."""
+        best = self.questionnaire.leads_to if self.questionnaire else None
+        leads = f" This leads to class {best.number}, like {best.reference}." if best else ""
+        return self.summary + leads
+
     def role(self, name: str) -> str:
         """Return "core" or "reduct" for a column that is in one, and else nothing."""
         return "core" if name in self.core else "reduct" * (name in self.reduct)
 
 
 def cases(
-    base: KnowledgeBase,
+    base: KnowledgeBase | None,
     table: TableSource = None,
     *,
     given: Values = (),
@@ -99,7 +112,7 @@ def cases(
     if table is None:
         if (list(decisions), weighting, cutting) != ([], "reduct", None):
             raise InputError("Decisions, a weighting and a cutting need a table of cases.")
-        snapshot = check_not_empty(base.snapshot())
+        snapshot = check_not_empty(snapshot_of(base))
         known = remembered(
             snapshot,
             "cases",
@@ -109,7 +122,7 @@ def cases(
         return replace(found, questionnaire=known.answered(given))
 
     whole = table_from(table, options, progress=progress)
-    names = [decisions] if isinstance(decisions, str) else decisions
+    names = [decisions] if isinstance(decisions, str | int) else decisions
     whole, outcomes = _decided(whole, names)
     data = describing(whole, outcomes, given)
     query, codes = Query.typed(data, given), data.codes()
@@ -118,7 +131,7 @@ def cases(
         codes,
         np.column_stack([column.codes for column in outcomes]),
         categorical=data.categorical,
-        cutting=cutting or ("gaps" if len(codes) < _FEW_CASES else "classes"),
+        cutting=cutting,
         weighting=weighting,
         measure="range" if is_signed else "ratio",
         progress=progress,
@@ -139,7 +152,7 @@ def _decided(table: DataTable, names: Sequence[str]) -> tuple[DataTable, tuple[D
     if known.sum() < 2:
         raise InputError(
             f"{table.name} needs at least two cases with a value in "
-            f"{listed(list(map(quoted, names)))}, and has {known.sum()}."
+            f"{listed(list(map(quoted, table.only(names).names)))}, and has {known.sum()}."
         )
     if not known.all():
         left_out = listed([table.rows[row] for row in np.flatnonzero(~known)])
@@ -188,7 +201,7 @@ def _findings(table: DataTable, decisions: tuple[str, ...], learned: CaseBase, r
 
 
 def _cautions(learned: CaseBase, query: Query) -> Iterator[str]:
-    if len(learned.labels) < _FEW_CASES:
+    if len(learned.labels) < FEW_CASES:
         yield "With so few cases, other columns may tell them apart by chance just as well."
     elif 2 * len(learned.classes) > len(learned.labels):
         yield (

@@ -14,9 +14,11 @@ from kmgraph.model.names import fold, listed, quoted, tidy
 from kmgraph.model.target import Target
 from kmgraph.operations.aim import Aim
 from kmgraph.operations.attributes import absence_of
-from kmgraph.operations.precedents.columns import Query, Values, describing
+from kmgraph.operations.columns import describing
+from kmgraph.operations.precedents.analogues import Query
 from kmgraph.operations.tables import By, ScoreColumns, base_table
 from kmgraph.operations.targeting import aim_at
+from kmgraph.operations.values import Values
 
 MOST_ESTIMATES = 1_000
 

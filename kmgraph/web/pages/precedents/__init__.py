@@ -1,7 +1,7 @@
 """The pages that learn from past cases."""
 
 from kmgraph.model.expression import operand
-from kmgraph.operations.precedents.columns import figure
+from kmgraph.operations.values import figure
 from kmgraph.web.pages.precedents import cases, estimate
 
 BLUEPRINTS = [cases.blueprint, estimate.blueprint]

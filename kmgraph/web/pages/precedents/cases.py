@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from kmgraph.errors import InputError
 from kmgraph.model.names import fold
 from kmgraph.operations.precedents import cases
-from kmgraph.operations.precedents.columns import entries
 from kmgraph.operations.precedents.questionnaire import Questionnaire
+from kmgraph.operations.values import entries
 from kmgraph.web.context import base
 from kmgraph.web.pages.classes import runs
 from kmgraph.web.pages.precedents import own_table

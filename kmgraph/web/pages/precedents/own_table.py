@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from kmgraph.errors import NotFoundError
 from kmgraph.model.data_table import DataTable
-from kmgraph.operations.precedents.columns import is_free_text
+from kmgraph.operations.columns import is_free_text
 from kmgraph.operations.tables import table_from
 from kmgraph.web.pages.patterns.own_file import OwnFile
 from kmgraph.web.uploads import kept
