@@ -45,7 +45,8 @@ def add(
     )
     if not reported(found, json):
         for row in found.ontologies:
-            console.say(f"{row.name} {row.status}: {row.terms:,} terms, {row.triples:,} triples.")
+            terms = f"{row.terms:,} term{'s' * (row.terms != 1)}"
+            console.say(f"{row.name} {row.status}: {terms}, {row.triples:,} triples.")
     missing = (f"{u.importer} imports <{u.iri}>, not loaded. {u.reason}" for u in found.unresolved)
     console.notice(*missing, *found.notices)
 

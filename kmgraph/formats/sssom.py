@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import count, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from kmgraph.errors import InputError, Problem
 from kmgraph.formats.file import File
@@ -42,7 +42,7 @@ _NEAREST: dict[Relation, str] = {
     "related": "related mappingRelation seeAlso hasDbXref",
 }
 _RELATIONS = {
-    name: relation
+    name.lower(): relation
     for relation, names in _NEAREST.items()
     for name in (_PREDICATES[relation], *names.split())
 }
@@ -58,6 +58,13 @@ _NO_LICENCE = "https://w3id.org/sssom/license/unspecified"
 _IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|\\^`]+')
 _CURIE_PARTS = re.compile(r"(.*[/#:])([A-Za-z0-9_][A-Za-z0-9_.~%+()/-]*)")
 _FORMULA = re.compile(f"'*[{re.escape(''.join(cells.FORMULA_STARTS))}]")
+
+
+class MappingSet(NamedTuple):
+    """A file's links, and its `mapping_set_id` if it has one."""
+
+    id: str
+    links: list[Link]
 
 
 def write_sssom(links: Iterable[Link], labels: Mapping[str, str], *, mapping_set_id: str) -> bytes:
@@ -99,13 +106,13 @@ def write_sssom(links: Iterable[Link], labels: Mapping[str, str], *, mapping_set
     return (header + table.getvalue()).encode()
 
 
-def read_sssom(file: File) -> list[Link]:
+def read_sssom(file: File) -> MappingSet:
     """Return a file's links. Raises `InputError` with the line of every fault.
 
     Rows that only say that no term was found, and rows about literals, are no links.
     """
     lines = list(io.StringIO(file.text, newline=""))
-    header = list(takewhile(lambda line: line.startswith("#") or not line.strip(), lines))
+    header = list(takewhile(lambda line: line.startswith(("#", '"#')) or not line.strip(), lines))
     metadata = _metadata(file, header)
     prefixes = _BUILT_IN | metadata["curie_map"]
     shared = {key: _text(metadata.get(key)) for key in ("mapping_date", "creator_label")}
@@ -118,7 +125,7 @@ def read_sssom(file: File) -> list[Link]:
             problems.append(Problem(f"{file.name}, line {line}", str(error)))
     if problems:
         raise InputError(f"{file.name} is not valid SSSOM.", problems)
-    return links
+    return MappingSet(_text(metadata.get("mapping_set_id")), links)
 
 
 def _curie(iri: str, prefixes: dict[str, str]) -> str:
@@ -152,11 +159,19 @@ def _text(value: object) -> str:
     return "|".join(item for item in items if isinstance(item, str))
 
 
+def _key(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def _unquoted(line: str) -> str:
+    return line[1:-1].replace('""', '"') if line.startswith('"#') else line
+
+
 def _metadata(file: File, header: list[str]) -> dict[str, Any]:
     import yaml
 
-    # A spreadsheet program pads these lines with tabs, which YAML refuses.
-    text = "\n".join(line.removeprefix("#").rstrip() for line in header)
+    # A spreadsheet program pads these lines with tabs, which YAML refuses, and quotes some.
+    text = "\n".join(_unquoted(line.rstrip()).removeprefix("#") for line in header)
     try:
         metadata = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
@@ -164,7 +179,7 @@ def _metadata(file: File, header: list[str]) -> dict[str, Any]:
         raise InputError(
             f"{file.name}, line {line}: the lines that start with # are not valid YAML."
         ) from None
-    metadata = metadata if isinstance(metadata, dict) else {}
+    metadata = {_key(k): v for k, v in metadata.items()} if isinstance(metadata, dict) else {}
     prefixes = metadata.get("curie_map") or {}
     if not isinstance(prefixes, dict) or not all(isinstance(v, str) for v in prefixes.values()):
         raise InputError(f"{file.name}: its curie_map must list one IRI for each prefix.")
@@ -176,7 +191,7 @@ def _rows(file: File, lines: list[str], start: int) -> Iterator[tuple[int, dict[
     reader = csv.reader(lines[start:], delimiter="\t", strict=True)
     line = start + 1
     try:
-        columns = ["_".join(name.lower().split()) for name in next(reader, [])]
+        columns = [*map(_key, next(reader, []))]
         if missing := [name for name in _REQUIRED if name not in columns]:
             raise InputError(
                 f"{file.name}, line {line}: there is no column {' or '.join(missing)}. "
@@ -208,8 +223,8 @@ def _link(row: dict[str, str], prefixes: dict[str, str]) -> Link | None:
         return None
     if empty := [column for column in _REQUIRED if not cell(column).strip()]:
         raise ValueError(f"{empty[0]} is empty.")
-    if name("predicate_id") not in _RELATIONS:
-        choices = ", ".join(f"skos:{predicate}" for predicate in _PREDICATES.values())
+    if (predicate := name("predicate_id").lower()) not in _RELATIONS:
+        choices = ", ".join(f"skos:{known}" for known in _PREDICATES.values())
         raise ValueError(f"{cells.quote(cell('predicate_id'))} is no match. Use one of {choices}.")
     if name("predicate_modifier").lower() not in ("", "not"):
         raise ValueError('predicate_modifier must be empty or "Not".')
@@ -219,13 +234,13 @@ def _link(row: dict[str, str], prefixes: dict[str, str]) -> Link | None:
     if (day := cell("mapping_date").strip()) and not _day(day):
         raise ValueError(f"the mapping_date {cells.quote(day)} is not written as 2024-12-31.")
     other = dict(pair.partition("=")[::2] for pair in cell("other").split("|"))
-    curated = name("mapping_justification", "match_type") in _MANUAL
+    curated = name("mapping_justification", "match_type").lower() in map(str.lower, _MANUAL)
     status: LinkStatus = (
         "confirmed" if curated or other.get("status") == "confirmed" else "suggested"
     )
     return Link(
         _expanded(cell("subject_id"), prefixes),
-        _RELATIONS[name("predicate_id")],
+        _RELATIONS[predicate],
         _expanded(cell("object_id"), prefixes),
         "rejected" if name("predicate_modifier") else status,
         author=_unguarded(cell("author_label", "author_id", "creator_label", "mapping_tool")),

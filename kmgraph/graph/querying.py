@@ -11,6 +11,7 @@ from kmgraph.errors import InputError
 from kmgraph.graph import syntax
 from kmgraph.graph.dataset import Store
 from kmgraph.graph.graphs import graph_named
+from kmgraph.graph.sparql_faults import invalid
 from kmgraph.graph.vocabulary import KM, PREFIXES
 
 Form = Literal["table", "boolean", "graph"]
@@ -98,7 +99,7 @@ def evaluate(store: Store, query: str, dataset: Dataset, setting: Setting) -> An
             **options,
         )
     except SyntaxError as error:
-        raise invalid(error) from None
+        raise invalid(query, error) from None
     except (RuntimeError, ValueError, OSError) as error:
         raise unanswerable(error) from None
 
@@ -115,7 +116,7 @@ def refuse_services(text: str, setting: Setting, parse: Callable[[str], object])
         if _SERVICE_CALL.search(text):
             allowed = ", ".join(f"<{url}>" for url in setting.services) or "none"
             raise InputError(f"This SERVICE is not allowed. The allowed endpoints are: {allowed}.")
-        raise invalid(fault)
+        raise invalid(text, fault)
     return text
 
 
@@ -137,11 +138,6 @@ def fault_without(keyword: str, text: str, parse: Callable[[str], object]) -> Sy
 def misspell(word: str, text: str) -> str:
     """Change a word's second letter wherever it stands, in any letter case."""
     return re.sub(f"(?i)(?<={word[0]}){word[1]}(?={word[2:]})", "q", text)
-
-
-def invalid(error: SyntaxError) -> InputError:
-    """Word a syntax error."""
-    return InputError(f"This is not valid SPARQL: {' '.join(error.msg.split())[:300]}")
 
 
 def unanswerable(error: Exception) -> InputError:

@@ -17,6 +17,7 @@ from kmgraph.graph.dataset import Store, load, moved
 from kmgraph.graph.graphs import DEFAULT, all_names, graph_named, has_graph, name_of
 from kmgraph.graph.intake import fresh_blank
 from kmgraph.graph.querying import Dataset, Setting
+from kmgraph.graph.sparql_faults import invalid
 from kmgraph.graph.update_syntax import Operation, operations
 from kmgraph.graph.vocabulary import PREFIXES
 
@@ -67,11 +68,11 @@ def _on_nothing(update: str, setting: Setting) -> Store:
         update, setting, lambda text: run(querying.misspell("load", text))
     )
     if fault := querying.fault_without("load", local, run):
-        raise querying.invalid(fault)
+        raise invalid(local, fault)
     try:
         return run(local)
     except SyntaxError as error:
-        raise querying.invalid(error) from None
+        raise invalid(local, error) from None
     except RuntimeError:
         return Store()  # It names a graph that the empty store lacks.
 

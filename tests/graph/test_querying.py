@@ -46,6 +46,20 @@ def test_what_is_no_query_is_refused(example, sparql):
         kmgraph.query(example, sparql)
 
 
+def test_a_syntax_error_names_its_cause_or_its_place(base):
+    declared = "PREFIX a: <a:> SELECT * { _:b a:b:c 'x:y', <z:z> # w:w\n"
+    for run, sparql, told in [
+        (kmgraph.query, declared + "FILTER (?o = iof:Plan) }", "the prefix iof: is unknown"),
+        (kmgraph.update, "INSERT DATA { :a km:rating 1 }", "the prefix : is unknown"),
+        (kmgraph.query, declared + "; km:layer }", 'line 2, near "; km:layer }".'),
+        (kmgraph.query, "SELECT ?s (COUNT(?o) AS ?n) { ?s ?p ?o }", "variable that is unbound."),
+        (kmgraph.query, "ASK { ?s <http://a b> ?o }", "IRI parsing failed."),
+    ]:
+        with pytest.raises(InputError) as caught:
+            run(base, sparql)
+        assert told in str(caught.value)
+
+
 @pytest.mark.parametrize(
     "pattern",
     [

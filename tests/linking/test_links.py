@@ -5,6 +5,7 @@ import pytest
 import kmgraph
 from kmgraph.errors import InputError, KmgraphError, ReadOnlyError
 from kmgraph.operations.linking.merges import Merge
+from tests.linking.conftest import PROCESSES
 from tests.samples import document, flat, stock_shop, text
 
 ID = "http://localhost:8000/id/"
@@ -16,7 +17,7 @@ def claims(base):
 
 def sssom(*rows):
     head = f"#curie_map:\n#  f: {ID}function/\n"
-    head += "Subject ID\tPREDICATE_ID\tobject_id\tmapping_justification\n"
+    head += "Subject ID\tPREDICATE_ID\tobject_id\tmapping_justification\tpredicate_modifier\n"
     return text("links.tsv", head + "".join("\t".join(row.split()) + "\n" for row in rows))
 
 
@@ -55,6 +56,8 @@ def test_each_kind_of_end_is_found_by_its_name(shop):
     for ends, options, cause in [
         (("ledgr", "Taxes"), {}, 'Did you mean "ledger"'),
         (("tax", "Taxs"), {}, "Did you mean"),
+        (("tax", "processes:Taxs"), {}, 'Did you mean "Taxes"'),
+        (("tax", "iof:Plan"), {}, "no full IRI"),
         (("tax", "payroll"), {}, "fits several"),
         (("tax", "tax"), {}, "two different things"),
         (("Books > Nowhere > tax", "Taxes"), {}, "no point"),
@@ -94,6 +97,29 @@ def test_links_come_back_whole_from_sssom(shop, fresh):
     assert b"audit" not in kmgraph.link_export(shop, status="confirmed").content
     with pytest.raises(InputError, match="tsv"):
         kmgraph.link_export(shop, output="links.xlsx")
+
+
+def test_links_reach_the_same_names_in_a_base_with_another_prefix(shop, fresh):
+    kmgraph.link_add(shop, "ledger", "tax")
+    kmgraph.link_add(shop, "Books > tax", "Taxes", relation="broader")
+    other = stock_shop(fresh(prefix="https://example.org/id/"))
+    kmgraph.ontology_add(other, text("processes.csv", PROCESSES))
+    change = kmgraph.link_import(other, kmgraph.File("l.tsv", kmgraph.link_export(shop).content))
+    assert (len(change.merged), change.notices, claims(other)) == (1, (), claims(shop))
+
+
+def test_a_denial_outweighs_only_the_relation_that_it_denies(shop):
+    rows = [
+        "f:tax skos:broadMatch f:ledger semapv:ManualMappingCuration",
+        "f:tax skos:exactMatch f:ledger semapv:ManualMappingCuration Not",
+        "f:audit skos:exactMatch f:stock semapv:ManualMappingCuration",
+        "f:audit skos:exactMatch f:stock semapv:ManualMappingCuration Not",
+    ]
+    kmgraph.link_import(shop, sssom(*rows))
+    assert claims(shop) == {
+        ("tax", "broader", "ledger", "confirmed"),
+        ("audit", "exact", "stock", "rejected"),
+    }
 
 
 def test_an_import_overrides_no_decision_unless_told_to(shop):

@@ -55,7 +55,7 @@ def test_the_scheme_has_four_areas_of_eight_described_activities():
 def test_the_example_links_cover_every_function_and_merge_none():
     rows = (EXAMPLE / "meshes.csv").read_text().splitlines()[1:]
     functions = [Iris().function(fold(row.split(",")[1])) for row in rows]
-    links = read_sssom(LINKS)
+    links = read_sssom(LINKS).links
     assert [link.subject for link in links] == functions
     assert {link.object for link in links} <= {term.iri for term in terms(ISA95).values()}
     assert all(link.status == "confirmed" and "model-labelled" in link.author for link in links)

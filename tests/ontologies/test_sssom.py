@@ -52,7 +52,7 @@ def foreign(*rows):
 
 @given(st.lists(links, max_size=5), st.dictionaries(st.sampled_from(IRIS), texts, max_size=3))
 def test_every_field_comes_back(links, labels):
-    assert read_sssom(written(links, labels)) == links
+    assert read_sssom(written(links, labels)).links == links
 
 
 def test_text_is_never_a_formula():
@@ -71,11 +71,23 @@ def test_rows_from_other_tools_get_the_nearest_relation_and_status():
         )
     )
     day = "2024-05-01"
-    assert found == [
+    assert found.links == [
         Link("urn:a:1", "exact", "urn:a:2", "confirmed", time=day),
         Link("urn:a:1", "broader", "http://example.org/B", "suggested", time=day, confidence=0.8),
         Link("urn:a:1", "related", "urn:a:3", "rejected", time=day),
     ]
+
+
+def test_a_file_that_a_spreadsheet_program_saved_reads_the_same_in_any_letter_case():
+    rows = [
+        "#Curie Map:\t\t\t",
+        '''"#  a: ""urn:a:"""\t\t\t''',
+        "#MAPPING_DATE: 2024-05-01\t\t\t",
+        "Subject ID\tPREDICATE_ID\t Object_Id \tMapping Justification",
+        "a:1\tskos:exactmatch\ta:2\tsemapv:manualmappingcuration",
+    ]
+    clean = foreign("a:1,skos:exactMatch,a:2,semapv:ManualMappingCuration")
+    assert read_sssom(File("a.txt", "\r\n".join(rows).encode("utf-8-sig"))) == read_sssom(clean)
 
 
 def test_every_faulty_row_is_named_by_its_line():

@@ -72,6 +72,8 @@ def test_terms_have_their_words(shop):
         ("machine mill", ["milling machine"]),
         ("work cell", ["WorkCell"]),
         ("does work", ["machine"]),
+        ("working cells", ["WorkCell"]),
+        ("welding", ["weld"]),
         ("4.2", ["Turning"]),
         (EX + "mass", ["mass"]),
         ("miling machin", ["milling machine"]),

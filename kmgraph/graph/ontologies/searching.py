@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+import Stemmer
+
 from kmgraph.graph.vocabulary import local_name
 from kmgraph.model.concept import Concept
 
@@ -18,9 +20,9 @@ _LEAST_LIKENESS = 80
 def search(concepts: Sequence[Concept], text: str, most: int = 20) -> list[Concept]:
     """Return the concepts that hold every word of `text`, best first, whatever case and accents.
 
-    A whole name comes before its start, its words, and parts of its words. At each of those steps
-    a label comes before a synonym, and that before a local name or notation. Definitions come
-    last. Where nothing holds the words, the names spelt most alike are returned.
+    A whole name comes before its start, its words, parts of its words, and their English stems.
+    At each of those steps a label comes before a synonym, and that before a local name or notation.
+    Definitions come last. Where nothing holds the words, the names spelt most alike are returned.
 
     >>> terms = [Concept("urn:x:1", "Work order"), Concept("urn:x:2", "Order")]
     >>> [concept.name for concept in search(terms, "order")]
@@ -30,26 +32,31 @@ def search(concepts: Sequence[Concept], text: str, most: int = 20) -> list[Conce
     if not wanted:
         return list(concepts[:most])
     words = wanted.split()
+    stems = Stemmer.Stemmer("en").stemWords(words)
     ranked = []
     for place, concept in enumerate(concepts):
         names, everything = _index(concept)
         if concept.iri == iri:
             ranked.append(((-1, 0, 0), place))
-        elif all(word in everything for word in words):
-            last = (4 if f" {wanted}" in everything else 5, 0, len(everything))
-            ranked.append((min(_ranks(names, wanted, words), default=last), place))
+        elif all(stem in everything for stem in stems) or all(w in everything for w in words):
+            ranks = list(_ranks(names, wanted, words, stems))
+            if all(word in everything for word in words):
+                ranks.append((5 if f" {wanted}" in everything else 6, 0, len(everything)))
+            ranked += [(min(ranks), place)] if ranks else []
     found = [concepts[place] for _, place in heapq.nsmallest(most, ranked)]
     return found or _spelt_alike(concepts, wanted, most)
 
 
 def _ranks(
-    names: tuple[tuple[int, str], ...], wanted: str, words: list[str]
+    names: tuple[tuple[int, str], ...], wanted: str, words: list[str], stems: list[str]
 ) -> Iterator[tuple[int, int, int]]:
     for field, name in names:
         if all(word in name for word in words):
             starts = all(f" {word}" in f" {name}" for word in words)
             step = 0 if name == wanted else 1 if name.startswith(wanted) else 2 if starts else 3
             yield step, field, len(name)
+        elif all(f" {stem}" in f" {name}" for stem in stems):
+            yield 4, field, len(name)
 
 
 def _spelt_alike(concepts: Sequence[Concept], wanted: str, most: int) -> list[Concept]:

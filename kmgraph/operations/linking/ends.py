@@ -14,6 +14,7 @@ from kmgraph.model.names import SEPARATOR, did_you_mean, fold, nearest, quoted, 
 from kmgraph.operations.vocabulary import terms_named, vocabulary
 
 _IRI = re.compile(r"<?([A-Za-z][A-Za-z0-9+.-]*:\S+?|https?://.*?)>?")
+_SCHEMES = "urn", "tag", "mailto"
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,13 +103,21 @@ def _terms(snapshot: Snapshot, name: str) -> list[str]:
 
 
 def _any_iri(snapshot: Snapshot, name: str) -> str:
+    """Return a name as an IRI. One like `isa95:Acounting` is a slip, unless it is in brackets."""
+    asked = name
     if given := _IRI.fullmatch(name.strip()):
-        prefix, _, local = given[1].partition(":")
-        return end_node(PREFIXES[prefix] + local if prefix in PREFIXES else given[1]).value
+        prefix, _, asked = (iri := given[1]).partition(":")
+        if prefix in PREFIXES:
+            return end_node(PREFIXES[prefix] + asked).value
+        is_whole = given[0][0] == "<" or asked.startswith("//") or prefix in _SCHEMES
+        linked = (end for link in snapshot.links for end in (link.subject, link.object))
+        if is_whole or iri in linked or end_at(snapshot, iri).kind != "unknown":
+            return end_node(iri).value
     names = [*(f.name for f in snapshot.catalogue), *snapshot.unjoined.names]
-    hint = did_you_mean(nearest(name, dict.fromkeys([*names, *_term_names(snapshot)])))
+    hint = did_you_mean(nearest(asked, dict.fromkeys([*names, *_term_names(snapshot)])))
     raise NotFoundError(
-        f"The base has no function, mesh or term named {quoted(name)}, and that is no IRI.{hint}"
+        f"The base has no function, mesh or term named {quoted(name)}, "
+        f"and that is no full IRI.{hint}"
     )
 
 

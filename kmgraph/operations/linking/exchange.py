@@ -1,13 +1,13 @@
 """Links in and out, as SSSOM."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from kmgraph.errors import InputError
 from kmgraph.formats.file import File
-from kmgraph.formats.sssom import read_sssom, write_sssom
+from kmgraph.formats.sssom import MappingSet, read_sssom, write_sssom
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.model.link import Link, LinkStatus, Relation
 from kmgraph.operations.linking.ends import end_at
@@ -48,9 +48,13 @@ def link_import(
     """
     if not (given := files_in(files)):
         raise InputError("No file was given.")
-    links = [link for file in given for link in read_sssom(file)]
-    links = [*map(_confirmed, links)] if confirm else links
-    return carry_out(base, lambda now: plan_for(now, links, replace=replace), dry_run=dry_run)
+    sets = [*map(read_sssom, given)]
+
+    def plan(snapshot: Snapshot) -> Plan:
+        links = (link for each in sets for link in _moved_in(snapshot, each))
+        return plan_for(snapshot, map(_confirmed, links) if confirm else links, replace=replace)
+
+    return carry_out(base, plan, dry_run=dry_run)
 
 
 def link_export(
@@ -76,7 +80,14 @@ def plan_for(snapshot: Snapshot, links: Iterable[Link], *, replace: bool) -> Pla
     """Return the links that are news to a base, with a count of each kind of exception."""
     plan, known = Plan(), by_pair(snapshot.links)
     links = sorted(links, key=lambda link: link.status != "suggested")
-    latest = by_pair(links)
+    denied = {(pair_of(link), _claim(link)[0]) for link in links if link.status == "rejected"}
+    # "Not the same" takes nothing from another row's "falls under".
+    upheld = (
+        link
+        for link in links
+        if link.status == "confirmed" and (pair_of(link), _claim(link)[0]) not in denied
+    )
+    latest = by_pair([*links, *upheld])
     counts = Counter({_REPEATED: len(links) - len(latest)})
     for pair, link in latest.items():
         old = known.get(pair)
@@ -95,6 +106,21 @@ def plan_for(snapshot: Snapshot, links: Iterable[Link], *, replace: bool) -> Pla
             counts[_UNKNOWN] += any(end_at(snapshot, iri).kind == "unknown" for iri in pair)
     plan.notices += (f"{why}: {count:,}." for why, count in counts.items() if count)
     return plan
+
+
+def _moved_in(snapshot: Snapshot, mappings: MappingSet) -> Iterator[Link]:
+    """Yield the links. Where another base exported them, its IRIs give way to this base's."""
+    ours = snapshot.iris.prefix
+    theirs = mappings.id.removesuffix(snapshot.iris.links.value.removeprefix(ours))
+
+    def own(iri: str) -> str:
+        if theirs == mappings.id or not iri.startswith(theirs):
+            return iri
+        choices = iri, ours + iri.removeprefix(theirs)
+        return next((c for c in choices if end_at(snapshot, c).kind != "unknown"), iri)
+
+    for link in mappings.links:
+        yield replace(link, subject=own(link.subject), object=own(link.object))
 
 
 def _claim(link: Link) -> tuple[Relation, LinkStatus]:

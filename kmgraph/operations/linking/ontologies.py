@@ -84,6 +84,8 @@ def ontology_add(
     """
     base.check_writable()
     given: list[Any] = list(files) if isinstance(files, list | tuple) else [files]
+    if url := next((f for f in given if isinstance(f, str) and "://" in f), None):
+        raise InputError(f"kmgraph never fetches an ontology. Download {url}, and add that file.")
     by_name = [f for f in given if isinstance(f, str) and f in SHIPPED and not Path(f).is_file()]
     given = [source for source in given if source not in by_name]
     shipped = [*([shipped] if isinstance(shipped, str) else shipped), *by_name]
@@ -219,7 +221,7 @@ def _example_links(snapshot: Snapshot) -> list[Link]:
     iris = {fold(function.name): function.iri for function in snapshot.catalogue}
     links = [
         replace(link, subject=iris.get(local_name(link.subject), ""))
-        for link in read_sssom(_alignment("example-links.sssom.tsv"))
+        for link in read_sssom(_alignment("example-links.sssom.tsv")).links
     ]
     if not all(link.subject for link in links):
         return []
