@@ -11,7 +11,7 @@ from benchmarks.timing import Comparison, DisagreementError, table
 
 JOBS = (
     *("similarity", "classes", "selection", "combination", "importing", "sparql", "commands"),
-    *("serving", "matching", "hierarchy", "rules", "cases", "estimate"),
+    *("serving", "shared", "matching", "hierarchy", "rules", "cases", "estimate", "interfaces"),
 )
 
 

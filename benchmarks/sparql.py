@@ -44,9 +44,7 @@ def run() -> Iterator[Comparison]:
 
         ours.ask("ASK { ?mesh km:isReference ?any }")  # Computes the classes.
         first, peer_first = (
-            timed(lambda c=c: [c.ask(sparql) for sparql in asked.values()], runs=1, warm_up=False)[
-                0
-            ]
+            timed(lambda c=c: list(map(c.ask, asked.values())), runs=1, warm_up=False)[0]
             for c in (ours, theirs)
         )
         case = f"SPARQL, {len(asked)} questions on {MESHES:,} meshes"

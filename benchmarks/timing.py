@@ -1,7 +1,7 @@
 """Timing a job beside its peer, and printing the outcome."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -59,6 +59,11 @@ def table(comparisons: Iterable[Comparison]) -> str:
             target = f"{row.target:.3g}× {'met' if row.ratio >= row.target else 'MISSED'}"
         ours, theirs = (_shown(figure, row.unit) for figure in (row.seconds, row.peer_seconds))
         rows.append((row.case, ours, row.peer, theirs, f"{row.ratio:.2f}×", target))
+    return markdown(rows)
+
+
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """Return a Markdown table whose header is the first row."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [" | ".join(map(str.ljust, cells, widths)) for cells in rows]
     lines.insert(1, " | ".join("-" * width for width in widths))

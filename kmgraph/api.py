@@ -1,6 +1,4 @@
-"""The names that `import kmgraph` offers."""
-
-from typing import Any
+"""The names that `import kmgraph` offers. The package loads them from here one at a time."""
 
 from kmgraph.errors import KmgraphError
 from kmgraph.example import EXAMPLE
@@ -47,6 +45,7 @@ from kmgraph.operations.saved_targets import save_target, scenarios
 from kmgraph.operations.selecting import select
 from kmgraph.operations.shaping import shapes_clear, shapes_list, shapes_set
 from kmgraph.web.report import report
+from kmgraph.web.server import serve
 
 __all__ = [
     "EXAMPLE",
@@ -119,10 +118,3 @@ __all__ = [
     "update",
     "validate",
 ]
-
-
-def serve(base: KnowledgeBase, **settings: Any) -> None:
-    """Serve the pages and the API until interrupted. See `kmgraph.web.server.serve`."""
-    from kmgraph.web.server import serve
-
-    serve(base, **settings)
