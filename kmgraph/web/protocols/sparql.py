@@ -18,6 +18,8 @@ blueprint = Blueprint("sparql", __name__)
 
 _DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 _FORM = "application/x-www-form-urlencoded"
+_RDFLIB_DEFAULT = "urn:x-rdflib:default"
+"""What rdflib's `Dataset.query` sends when it means the default graph."""
 
 
 @blueprint.route("/sparql", methods=["GET", "POST"])
@@ -68,7 +70,7 @@ def _answer(query: str, values: MultiDict[str, str]) -> Response:
     found = querying.query(
         base(),
         query,
-        default_graphs=values.getlist("default-graph-uri"),
+        default_graphs=[g for g in values.getlist("default-graph-uri") if g != _RDFLIB_DEFAULT],
         named_graphs=values.getlist("named-graph-uri"),
         formats=formats,
         bounds=settings().bounds,
