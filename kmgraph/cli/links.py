@@ -37,7 +37,7 @@ class Status(StrEnum):
 
 
 Subject = Annotated[
-    str, typer.Argument(metavar="FUNCTION", help='Or a mesh, a point ("Mesh > label") or a term.')
+    str, typer.Argument(metavar="FROM", help='A function, mesh, point ("Mesh > label") or term.')
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the effect, and store nothing.")]
 Only = Annotated[Status | None, typer.Option(help="Only these links.")]
@@ -49,9 +49,9 @@ _MOST_SHOWN = 20
 def add(
     context: typer.Context,
     subject: Subject,
-    object: Annotated[str, typer.Argument(metavar="IRI", help="Or a term's or function's name.")],
+    object: Annotated[str, typer.Argument(metavar="TO", help="A term, a function or any IRI.")],
     relation: Annotated[
-        Relation, typer.Option(help="With broader, the second is the broader one.")
+        Relation, typer.Option(help="With broader, FROM falls under TO.")
     ] = Relation.exact,
     status: Annotated[
         Status, typer.Option(help="A rejected pair is not suggested again.")
@@ -108,7 +108,7 @@ def remove(
     context: typer.Context,
     subject: Subject,
     object: Annotated[
-        str | None, typer.Argument(metavar="IRI", help="The other end. Default: every one.")
+        str | None, typer.Argument(metavar="TO", help="The other end. Default: every one.")
     ] = None,
     dry_run: DryRun = False,
     json: Json = False,

@@ -122,7 +122,9 @@ def serve(
 
     Example: kmgraph serve --port 8080
     """
-    base = base_of(context)
+    base, (location, prefix) = base_of(context), context.obj
+    if public_url and "://" in public_url and not prefix and base.snapshot().revision is None:
+        base = kmgraph.open(location, prefix=f"{public_url.rstrip('/')}/id/")
 
     def announce(url: str) -> None:
         console.notice(f"Serving {base.location} at {url} (Ctrl+C stops it)")

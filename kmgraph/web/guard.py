@@ -1,5 +1,7 @@
 """Decide who may read and write, and keep other sites' pages from acting for a visitor."""
 
+import re
+
 from flask import Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden
@@ -24,6 +26,7 @@ _CORS_HEADERS = {
     "Access-Control-Expose-Headers": "ETag, Location, Kmgraph-Notice",
 }
 _FORWARDING = ("forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip", "x-client-ip")
+_REMEDY = "To serve others, start it with KMGRAPH_TOKEN, and behind a proxy with --public-url."
 
 
 def install(app: Flask) -> None:
@@ -54,20 +57,15 @@ def _check() -> ResponseReturnValue | None:
 
 
 def _refuse_strangers() -> None:
-    name = (
-        request.host.rpartition(":")[0]
-        if request.host[-1:].isdigit() and ":" in request.host
-        else request.host
-    )
-    if not is_loopback(name.strip("[]")):
+    if not is_loopback(re.sub(r":\d+$", "", request.host).strip("[]")):
         raise Forbidden(
-            "Without a token, this service answers only under a name such as localhost."
+            f"Without a token, this service answers only under a name such as localhost. {_REMEDY}"
         )
     names = (name.lower() for name, _ in request.headers)
     if not is_loopback(request.remote_addr or "localhost") or any(
         name in _FORWARDING or name.startswith("x-forwarded") for name in names
     ):
-        raise Forbidden("This request came from elsewhere, so the service needs a token.")
+        raise Forbidden(f"This request came from elsewhere. {_REMEDY}")
 
 
 def _is_from_another_site() -> bool:

@@ -6,6 +6,7 @@ No page merges functions before it has shown which.
 import base64
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote, unquote
@@ -19,9 +20,11 @@ from kmgraph.formats.file import File
 from kmgraph.model.names import fold
 from kmgraph.operations import linking
 from kmgraph.operations.linking.links import PHRASES, REJECTED, Decision, LinkChange, decide
+from kmgraph.operations.target_terms import unmatched_functions
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
 from kmgraph.web.pages.paging import page_of
+from kmgraph.web.steps import steps
 
 blueprint = Blueprint("links", __name__, url_prefix="/links")
 
@@ -43,15 +46,19 @@ def index() -> str:
         "source": request.args.get("source") or None,
         "duplicates": bool(request.args.get("duplicates")),
     }
-    found = linking.link_suggest(base(), **asked, top=3)
+    found = linking.link_suggest(base(), **asked, top=3, progress=partial(steps().report, "links"))
     groups = [list(rows) for _, rows in groupby(found.suggestions, lambda row: row.subject)]
     snapshot = base().snapshot()
+    offered = {end.iri for row in found.suggestions for end in (row.subject, row.object)}
+    unmatched = unmatched_functions(snapshot) if snapshot.profiles.names else []
     return render_template(
         "linking/review.html",
         asked=asked,
         found=found,
         page=page_of(groups, 15),
         ontologies=list(snapshot.ontologies),
+        unmatched=[snapshot.catalogue.name(f.iri) for f in unmatched if f.iri not in offered],
+        targets=[entry.name for entry in snapshot.targets],
         has_functions=bool(len(snapshot.catalogue)),
     )
 
@@ -103,7 +110,9 @@ def add() -> ResponseReturnValue:
         form["subject"], form["object"], form["verdict"], reason=form.get("reason", "")
     )
     try:
-        return _decided([decision], lambda count: url_for(".listing", saved=count))
+        onward: dict[str, Any] = {"duplicates": 1} if "from_review" in form else {}
+        endpoint = ".index" if onward else ".listing"
+        return _decided([decision], lambda count: url_for(endpoint, **onward, saved=count))
     except KmgraphError as error:
         return listing(error=error), status_of(error)
 
@@ -151,7 +160,10 @@ def _decided(decisions: list[Decision], address: Callable[[int], str]) -> Respon
         return make_response(warning)
     change = decide(base(), decisions, author=author, dry_run=False)
     response = make_response(redirect(address(len(change.stored)), 303))
-    response.set_cookie(_AUTHOR, quote(author), 365 * 86400, httponly=True, samesite="Lax")
+    path = request.script_root or "/"
+    response.set_cookie(
+        _AUTHOR, quote(author), 365 * 86400, path=path, httponly=True, samesite="Lax"
+    )
     return response
 
 
