@@ -141,6 +141,22 @@ def test_an_edit_on_the_server_is_not_overwritten(base, server, edit):
     assert plain(server) == sizes(base)
 
 
+def test_a_date_or_a_language_edited_on_the_server_is_not_overwritten(base, server):
+    date = "^^<http://www.w3.org/2001/XMLSchema#date>"
+    edits = {
+        "a:day": (f'"2020-01-01"{date}', f'"2020-01-02"{date}'),
+        "a:word": ('"a"@en', '"a"@de'),
+    }
+    stored = (f"GRAPH <{name}> {{ <a:s> <a:p> {old} }}" for name, (old, _) in edits.items())
+    kmgraph.update(base, f"INSERT DATA {{ {' '.join(stored)} }}")
+    for name, (_, new) in edits.items():
+        server.update(f"DROP SILENT GRAPH <{name}>")
+        server.update(f"INSERT DATA {{ GRAPH <{name}> {{ <a:s> <a:p> {new} }} }}")
+    with pytest.raises(ConflictError) as caught:
+        kmgraph.update(base, "DROP ALL")
+    assert len(caught.value.problems) == 2
+
+
 def test_old_packs_go_and_the_history_stays(base, server, machine, monkeypatch):
     monkeypatch.setattr(turn, "SPARE_TRIPLES", 0)
     follower = machine()

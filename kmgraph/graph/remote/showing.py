@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -20,6 +22,7 @@ from kmgraph.graph.vocabulary import PREFIXES
 _REQUEST_TRIPLES, _OPERATION_TRIPLES, _QUERY_GRAPHS, _QUERY_TRIPLES = 5000, 1000, 200, 5000
 _XSD = PREFIXES["xsd"]
 _NUMBERS = {_XSD + name for name in ("double", "float", "decimal", "integer", "boolean")}
+_TIMES = {_XSD + name for name in ("date", "dateTime")}
 
 Step = tuple[ox.NamedNode, str | None]
 """A triple to add to a graph, or None to drop that graph."""
@@ -150,21 +153,31 @@ def _operations(steps: Sequence[Step]) -> Iterator[str]:
 def _are_alike(ours: Sequence[ox.Triple], theirs: Sequence[Row]) -> bool:
     """Compare graphs, allowing for what servers do to literals.
 
-    Numbers and truth values count to five digits. Dates and other typed values only have to exist.
+    Numbers and truth values count to five digits, and times to the second. Other typed values
+    only have to exist.
     """
     mine, served = (dict[tuple[str, str], list[tuple[str, str]]]() for _ in range(2))
     for triple in ours:
         subject, predicate, value = map(_value, triple)
         mine.setdefault((subject[0], predicate[0]), []).append(value)
     for row in theirs:
-        value = row["o"]["value"], row["o"].get("datatype", "").replace(f"{_XSD}string", "")
+        text, datatype = row["o"]["value"], row["o"].get("datatype", "")
+        value = _typed(text, datatype, row["o"].get("xml:lang"))
         served.setdefault((row["s"]["value"], row["p"]["value"]), []).append(value)
     return mine.keys() == served.keys() and all(_match(mine[k], served[k]) for k in mine)
 
 
 def _value(node: Any) -> tuple[str, str]:
-    is_typed = isinstance(node, ox.Literal) and not node.language
-    return node.value, node.datatype.value.replace(f"{_XSD}string", "") if is_typed else ""
+    if isinstance(node, ox.Literal):
+        return _typed(node.value, node.datatype.value, node.language)
+    return node.value, ""
+
+
+def _typed(text: str, datatype: str, language: str | None) -> tuple[str, str]:
+    """Return a value's text with its language, and its datatype unless it is a string."""
+    if language:
+        return f"{text}@{language.lower()}", ""
+    return text, datatype.replace(f"{_XSD}string", "")
 
 
 def _match(mine: list[tuple[str, str]], served: list[tuple[str, str]]) -> bool:
@@ -178,8 +191,13 @@ def _match(mine: list[tuple[str, str]], served: list[tuple[str, str]]) -> bool:
 
 
 def _may_be(mine: tuple[str, str], served: tuple[str, str]) -> bool:
+    if mine[1] in _TIMES:
+        with suppress(ValueError, TypeError):
+            gap = datetime.fromisoformat(mine[0]) - datetime.fromisoformat(served[0])
+            return abs(gap.total_seconds()) < 1
     if mine[1] not in _NUMBERS:
-        return bool(mine[1])
+        # A literal that the server refused is there as a plain string, without its language.
+        return bool(mine[1]) or mine[0].rpartition("@")[0] == served[0]
     try:
         one, other = (float({"true": 1, "false": 0}.get(text, text)) for text, _ in (mine, served))
     except ValueError:
