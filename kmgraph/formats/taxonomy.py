@@ -30,6 +30,7 @@ _ROLES = {
 _SHARED_ROLES: dict[Heading | None, str] = {Heading.ID: "id", Heading.DEPTH: "depth"}
 _LANGUAGE = re.compile(r"[(\[@]((?!id\b)[a-z]{2}(?:-[A-Za-z]{2,4})?)[)\]]?$")
 _OUTLINE = re.compile(r"[0-9]+(\.[0-9]+)*\.?")
+_SSSOM = re.compile(rb"(?i)subject[_ ]id\t")
 _TITLE_ROWS = 30
 
 
@@ -72,7 +73,7 @@ def read_taxonomy(file: File) -> list[Concept]:
             f"{file.name} is neither an ontology (.ttl, .rdf, .owl, .owx, .nt, .jsonld) nor a "
             f"sheet (.{', .'.join(EXTENSIONS)})."
         )
-    if b"subject_id\t" in file.content:
+    if _SSSOM.search(file.content):
         raise InputError(f"{file.name} holds links in SSSOM. Bring it in with `link import`.")
     tables = [_table(grid) for grid in read_grids(file, silent) if not grid.hidden]
     table = max(tables, key=lambda table: len(table.rows), default=None)
@@ -177,23 +178,33 @@ def _level_paths(table: _Table) -> list[LabelPath]:
 def _parents(table: _Table, labels: list[str], numbers: list[str], ids: list[str]) -> Parents:
     grid, columns = table.grid, table.columns
     if columns["parent"]:
-        known = {
-            fold(text): at for texts in (labels, numbers, ids) for at, text in enumerate(texts)
-        }
-        named = table.column(columns["parent"][0])
-        if problems := [
-            Problem(grid.at_cell(row, columns["parent"][0]), f"no term is {cells.quote(text)}.")
-            for row, text in zip(table.rows, named, strict=True)
-            if text and fold(text) not in known
-        ]:
-            raise InputError(f"{grid.title} names parents that it does not list.", problems)
-        return [known[fold(text)] if text else None for text in named]
+        return _named_parents(table, labels, numbers, ids)
     if numbered := _numbered_parents(numbers):
         return numbered
     if columns["depth"]:
         return _nest([(cells.number(text) or 0, 0) for text in table.column(columns["depth"][0])])
     places = [(row, columns["label"][0]) for row in table.rows]
     return _nest([(grid.indents.get(place, 0), grid.spaces.get(place, 0)) for place in places])
+
+
+def _named_parents(table: _Table, labels: list[str], numbers: list[str], ids: list[str]) -> Parents:
+    """Find the row that each cell of the parent column names, by id, or else number or label."""
+    named = table.column(column := table.columns["parent"][0])
+    known: dict[str, dict[str, int]] = {}
+    for texts in (labels, numbers, ids):
+        terms: dict[str, dict[str, int]] = defaultdict(dict)
+        for at, text in enumerate(texts):
+            terms[fold(text)][fold(ids[at] or numbers[at] or named[at])] = at
+        known |= terms
+    problems = []
+    for row, text in zip(table.rows, named, strict=True):
+        if text and (count := len(known.get(fold(text), ()))) != 1:
+            cause = "several terms are {}. Give each an id, and name the parent by that."
+            message = (cause if count else "no term is {}.").format(cells.quote(text))
+            problems.append(Problem(table.grid.at_cell(row, column), message))
+    if problems:
+        raise InputError(f"{table.grid.title} names parents that it does not list once.", problems)
+    return [max(known[fold(text)].values()) if text else None for text in named]
 
 
 def _paths(table: _Table, labels: list[str], parents: Parents) -> list[LabelPath]:

@@ -128,3 +128,8 @@ def test_the_check_names_a_function_in_two_disjoint_classes_and_its_links(shop):
     found = kmgraph.ontology_check(shop)
     assert [end.name for end in found.unsatisfiable] == ["tax"]
     assert (found.links, [link.object.name for link in found.suspects]) == (3, ["A", "B"])
+
+
+def test_an_address_in_place_of_a_file_says_to_download_it(base):
+    with pytest.raises(kmgraph.KmgraphError, match="never fetches"):
+        kmgraph.ontology_add(base, "https://example.org/core.owl")

@@ -6,6 +6,7 @@ from openpyxl.styles import Alignment
 
 from kmgraph.errors import InputError
 from kmgraph.formats.file import File
+from kmgraph.formats.taxonomy import read_taxonomy
 from kmgraph.graph.vocabulary import DEFAULT_PREFIX
 from kmgraph.model.concept import Text
 from tests.files import shared
@@ -94,3 +95,15 @@ def test_a_published_process_catalogue_keeps_its_leaves():
     parents = {parent for term in found for parent in term.parents}
     assert sum(term.iri not in parents for term in found) == 498
     assert "Acquire to dispose" in {term.name for term in found if not term.parents}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Name,Parent\nA,\nReports,A\nMonthly,Reports\nB,\nReports,B\n", "B4.* several terms are"),
+        ("Subject ID,Predicate ID,Object ID\na,b,c\n".replace(",", "\t"), "link import"),
+    ],
+)
+def test_a_sheet_that_would_give_wrong_terms_is_refused(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_taxonomy(File("terms.csv", content.encode()))
