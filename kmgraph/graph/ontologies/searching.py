@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
 from kmgraph.graph.vocabulary import local_name
 from kmgraph.model.concept import Concept
