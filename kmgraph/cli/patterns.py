@@ -9,6 +9,7 @@ import typer
 
 import kmgraph
 from kmgraph.cli import console
+from kmgraph.cli.learning import By, Description, Given, Table, option
 from kmgraph.cli.options import Json, Sheet, base_of, reads_sheets, reported
 
 if TYPE_CHECKING:
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
     from kmgraph.operations.patterns.word_rules import Rules
 
 app = typer.Typer()
-
-Table = Annotated[
-    str | None, typer.Argument(metavar="[TABLE]", help="A sheet to use instead of the base.")
-]
 
 _TIPS = 40
 _MOST_LISTED = 30
@@ -38,30 +35,19 @@ class Method(StrEnum):
     ep_fcmbp = "ep-fcmbp"
 
 
-class By(StrEnum):
-    """What a mesh is described by."""
-
-    module = "module"
-    function = "function"
-
-
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
-
-
 @app.command()
 @reads_sheets
 def hierarchy(
     context: typer.Context,
     options: Any,
     table: Table = None,
-    matrix: Annotated[str | None, _option("FILE", "A similarity matrix to use instead.")] = None,
-    meshes: Annotated[list[str] | None, _option("NAME", "Only it. Repeatable.", "--mesh")] = None,
+    matrix: Annotated[str | None, option("FILE", "A similarity matrix to use instead.")] = None,
+    meshes: Annotated[list[str] | None, option("NAME", "Only it. Repeatable.", "--mesh")] = None,
     method: Annotated[Method, typer.Option(help="By default the best for the size.")] = Method.auto,
-    cut: Annotated[float | None, _option("LEVEL", "Group those this alike, from 0 to 1.")] = None,
-    alike: Annotated[float, _option("LEVEL", "The similarity of near-duplicates.")] = 0.95,
-    seed: Annotated[int, _option("S", "The same seed, the same tree.")] = 0,
-    seconds: Annotated[float, _option("N", "The time that the search may take.")] = 45.0,
+    cut: Annotated[float | None, option("LEVEL", "Group those this alike, from 0 to 1.")] = None,
+    alike: Annotated[float, option("LEVEL", "The similarity of near-duplicates.")] = 0.95,
+    seed: Annotated[int, option("S", "The same seed, the same tree.")] = 0,
+    seconds: Annotated[float, option("N", "The time that the search may take.")] = 45.0,
     output: Sheet = None,
     json: Json = False,
 ) -> None:
@@ -121,21 +107,19 @@ def rules(
     context: typer.Context,
     options: Any,
     table: Table = None,
-    about: Annotated[list[str] | None, _option("COLUMN", "Conclude only it. Repeatable.")] = None,
-    given: Annotated[
-        list[str] | None, _option("NAME=VALUE", "Predict from this fact. Repeatable.")
-    ] = None,
-    by: Annotated[By, typer.Option(help="What describes a mesh.")] = By.module,
-    words: Annotated[int, _option("N", "The words for each column, from 2 to 5.")] = 3,
-    levels: Annotated[int, _option("N", "Each further level merges two words.")] = 1,
-    conditions: Annotated[int, _option("N", "The most conditions in a rule.")] = 2,
-    support: Annotated[float, _option("SHARE", "The least share of rows behind a rule.")] = 0.06,
-    confidence: Annotated[float, _option("SHARE", "How often a rule must hold.")] = 0.75,
+    about: Annotated[list[str] | None, option("COLUMN", "Conclude only it. Repeatable.")] = None,
+    given: Given = None,
+    by: By = Description.module,
+    words: Annotated[int, option("N", "The words for each column, from 2 to 5.")] = 3,
+    levels: Annotated[int, option("N", "Each further level merges two words.")] = 1,
+    conditions: Annotated[int, option("N", "The most conditions in a rule.")] = 2,
+    support: Annotated[float, option("SHARE", "The least share of rows behind a rule.")] = 0.06,
+    confidence: Annotated[float, option("SHARE", "How often a rule must hold.")] = 0.75,
     redundant: Annotated[
         bool, typer.Option("--redundant", help="Keep rules that a shorter one implies.")
     ] = False,
-    top: Annotated[int, _option("K", "How many rules to give.")] = 20,
-    seed: Annotated[int | None, _option("S", "Let chance decide borderline words.")] = None,
+    top: Annotated[int, option("K", "How many rules to give.")] = 20,
+    seed: Annotated[int | None, option("S", "Let chance decide borderline words.")] = None,
     output: Sheet = None,
     json: Json = False,
 ) -> None:
@@ -166,7 +150,6 @@ def rules(
 
 
 def _say_rules(found: "Rules") -> None:
-
     for rule in found.rules:
         console.say(
             rule.text,
@@ -210,7 +193,7 @@ def rate(
             help='A sheet with functions down and evaluators across, or "Stock: 0.6 good 80%".',
         ),
     ],
-    name: Annotated[str, _option("NAME", "The system that was rated.", "--name")] = "Rated system",
+    name: Annotated[str, option("NAME", "The system that was rated.", "--name")] = "Rated system",
     output: Sheet = None,
     json: Json = False,
 ) -> None:

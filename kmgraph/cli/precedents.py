@@ -6,6 +6,7 @@ import typer
 
 import kmgraph
 from kmgraph.cli import console
+from kmgraph.cli.learning import By, Description, Given, Table, option
 from kmgraph.cli.options import Json, Sheet, base_of, reads_sheets, reported
 
 if TYPE_CHECKING:
@@ -18,24 +19,13 @@ app = typer.Typer()
 
 _MOST_RULES = 20
 
-TableFile = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="[TABLE]", help="A sheet with a row for each case. By default the base."
-    ),
-]
-Given = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME=VALUE", help="A value of the new case; ? is unknown. Repeatable."),
-]
-
 
 @app.command()
 @reads_sheets
 def cases(
     context: typer.Context,
     options: "SheetOptions",
-    table: TableFile = None,
+    table: Table = None,
     given: Given = None,
     decisions: Annotated[
         list[str] | None,
@@ -44,12 +34,8 @@ def cases(
         ),
     ] = None,
     top: Annotated[int, typer.Option(metavar="K", min=1, help="How many cases to list.")] = 5,
-    weighting: Annotated[
-        str, typer.Option(metavar="WAY", help="reduct, literal, shapley or equal.")
-    ] = "reduct",
-    cutting: Annotated[
-        str | None, typer.Option(metavar="WAY", help="gaps or classes. By default by size.")
-    ] = None,
+    weighting: Annotated[str, option("WAY", "reduct, literal, shapley or equal.")] = "reduct",
+    cutting: Annotated[str | None, option("WAY", "gaps or classes. By default by size.")] = None,
     everywhere: Annotated[
         bool, typer.Option("--everywhere", help="Score every case, without the index.")
     ] = False,
@@ -92,7 +78,7 @@ def cases(
 def estimate(
     context: typer.Context,
     options: "SheetOptions",
-    table: TableFile = None,
+    table: Table = None,
     attribute: Annotated[
         str | None,
         typer.Option("--attribute", "--column", metavar="NAME", help="By default the cost."),
@@ -101,21 +87,15 @@ def estimate(
     target: Annotated[
         str | None, typer.Option("--target-file", metavar="FILE", help="Estimate for this target.")
     ] = None,
-    saved: Annotated[str | None, typer.Option(metavar="NAME", help="For a saved target.")] = None,
-    like: Annotated[
-        str | None, typer.Option(metavar="MESH", help="For a mesh, from the others.")
-    ] = None,
-    combination: Annotated[
-        str | None, typer.Option(metavar="EXPRESSION", help='For one such as "W4 + W8".')
-    ] = None,
-    by: Annotated[
-        str, typer.Option(metavar="LEVEL", help="Describe meshes by module or by function.")
-    ] = "module",
+    saved: Annotated[str | None, option("NAME", "For a saved target.")] = None,
+    like: Annotated[str | None, option("MESH", "For a mesh, from the others.")] = None,
+    combination: Annotated[str | None, option("EXPRESSION", 'For one such as "W4 + W8".')] = None,
+    by: By = Description.module,
     model: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Such as shannon-tree. By default the data decides."),
+        option("NAME", "Such as shannon-tree. By default the data decides."),
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="S", help="The same seed, the same trials.")] = 0,
+    seed: Annotated[int, option("S", "The same seed, the same trials.")] = 0,
     output: Sheet = None,
     json: Json = False,
 ) -> None:
@@ -123,7 +103,7 @@ def estimate(
 
     Example: kmgraph estimate --saved "Example target"
     """
-    ways: dict[str, Any] = {"by": by, "model": model}
+    ways: dict[str, Any] = {"by": by.value, "model": model}
     found = kmgraph.estimate(
         base_of(context),
         table,

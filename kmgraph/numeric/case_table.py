@@ -15,7 +15,7 @@ from kmgraph.numeric import arrays
 from kmgraph.numeric.arrays import Flags, Floats, Indices
 
 Measure = Literal["ratio", "range"]
-"""How alike two numbers are: min / max, or 1 − their distance over the column's range."""
+"""How alike two numbers are: min / max, or 1 − distance / the range of column and query."""
 
 _LARGEST = 1e100
 
@@ -144,7 +144,7 @@ class Table:
             if measure == "ratio":
                 likeness = np.minimum(values, query) / np.maximum(values, query)
             else:
-                low, high = self.bounds
+                low, high = np.fmin(self.bounds[0], query), np.fmax(self.bounds[1], query)
                 likeness = np.maximum(1 - np.abs(values - query) / (high - low), 0)
         codes = self.categorical
         likeness[:, codes] = 0 * (values[:, codes] - query[codes]) ** 2

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import amounts, cells
 from kmgraph.model.attributes import shown
+from kmgraph.model.data_table import DataColumn
 from kmgraph.model.names import fold, quoted
 from kmgraph.operations.frames import cell_of, label_of
 
@@ -13,6 +16,8 @@ Value = float | str | None
 Values = str | Sequence[str] | Mapping[str, Value]
 """What is known of a new case: entries such as "thickness=7.2", a mapping, or a row of a
 DataFrame. "?" is unknown."""
+
+_NEAR = 10
 
 
 def entries(given: Values, names: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -31,9 +36,9 @@ def entries(given: Values, names: Sequence[str]) -> Iterator[tuple[str, str]]:
         yield entry[:at].strip(), entry[at + 1 :].strip()
 
 
-def number_for(name: str, text: str, unit: str = "") -> float:
+def number_for(column: DataColumn, text: str) -> float:
     """Read a number as people type it. A unit or a currency must be the column's own."""
-    amount = amounts.amount_in(text)
+    name, unit, amount = column.name, column.unit, amounts.amount_in(text)
     number = cells.number(amount.ungrouped(".") if amount else text)
     if number is None or not math.isfinite(number):
         raise InputError(f"{quoted(name)} needs a number, not {quoted(text)}.")
@@ -42,7 +47,23 @@ def number_for(name: str, text: str, unit: str = "") -> float:
         if own.removesuffix("s") not in stated:
             wanted = f"in {unit}" if unit else "without a unit"
             raise InputError(f"Give {quoted(name)} as a number {wanted}, not as {quoted(text)}.")
-    return number
+    return _settled(column, amount.figure) if amount and amount.is_in_doubt("") else number
+
+
+def _settled(column: DataColumn, text: str) -> float:
+    """Return the one reading of a number such as 1.200 that suits a column's own numbers."""
+    decimal, whole = float(text.replace(",", ".")), float(text.replace(",", "").replace(".", ""))
+    sizes = np.abs(column.values[~column.missing & (column.values != 0)])
+    low, high = sizes.min(initial=np.inf) / _NEAR, sizes.max(initial=0) * _NEAR
+    suits = [number for number in (decimal, whole) if low <= abs(number) <= high]
+    if len(suits) == 1:
+        return suits[0]
+    if suits and not (sizes % 1).any():
+        return whole
+    raise InputError(
+        f"{quoted(text)} could have decimals or thousands. Give {quoted(column.name)} as "
+        f"{decimal:.4f} or as {whole:.0f}."
+    )
 
 
 def figure(value: Value, digits: int = 4) -> str:

@@ -241,3 +241,19 @@ def test_the_api_takes_values_as_json_and_tables_as_uploads(priced):
     form = {"table": (io.BytesIO(as_csv(jobs())), "jobs.csv"), "format": "csv"}
     assert b"Estimated hours" in client.post("/api/estimate", data=form).data
     assert client.post("/api/cases", json={"table": "dies.csv"}).status_code == 400
+
+
+def test_a_typed_number_with_three_decimals_is_read_by_its_column():
+    table = {"users": [5, 3000], "mm": [4.2, 9.6], "kg": [2.5, 900], "kind": ["a", "b"]}
+    for typed in ("users=1.200 mm=7.125", "users=1,200 mm=7,125"):
+        assert kmgraph.cases(None, table, given=typed.split()).given == {"users": 1200, "mm": 7.125}
+    assert kmgraph.cases(None, table, given={"kg": 1.234}).given == {"kg": 1.234}
+    with pytest.raises(InputError, match=r"as 1\.2340 or as 1234"):
+        kmgraph.cases(None, table, given="kg=1.234")
+
+
+def test_questions_take_grades_and_make_the_table(example):
+    found = kmgraph.cases(example, given={"Production monitoring": "excellent"})
+    chosen = [row[:2] for row in found.table()[1] if row[-1]]
+    assert chosen == [["Production monitoring", "Very well"]]
+    assert found.caption().endswith("like W4.")

@@ -10,10 +10,8 @@ from tests.web.test_accessibility import faults
 
 
 def upload(page, name, content):
-    page.locator("#table").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": content}
-    )
-    page.get_by_role("button", name="Learn from it").click()
+    page.locator("#file").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    page.get_by_role("button", name="Use this file").click()
 
 
 def test_the_questions_fill_in_the_target_form(page, example):
@@ -33,10 +31,19 @@ def test_an_uploaded_table_gives_its_most_similar_case(page):
     for name in DESIGN:
         page.get_by_role("checkbox", name=name).check()
     for name, value in NEW_DIE.items():
-        page.locator(f"[name='is:{name}']").fill(str(value))
+        page.locator(f"[name='given:{name}']").fill(str(value))
     page.get_by_role("button", name="Find similar cases").click()
     expect(page.get_by_role("heading", name="Most similar: IV")).to_be_visible()
     assert faults(page) == []
+    sheet = page.get_by_role("link", name="Download these cases").get_attribute("href")
+    header, first, *_ = page.request.get(f"/cases/table{sheet[:-4]}csv").text().splitlines()
+    assert (header.split(",")[-3:], first[:11]) == (list(DESIGN), "IV,0.988636")
+
+
+def test_a_waiting_page_can_follow_the_work(client, example):
+    client.set_cookie("kmgraph-job", "mine")
+    client.get("/estimate?like=W4")
+    assert client.get("/progress?job=mine").json["step"].startswith("Cross-validating")
 
 
 def test_estimates_come_from_the_base_or_from_an_uploaded_table(page, example):
@@ -50,8 +57,8 @@ def test_estimates_come_from_the_base_or_from_an_uploaded_table(page, example):
 
     upload(page, "jobs.csv", as_csv(jobs()))
     expect(page.get_by_role("rowheader", name="J1")).to_be_visible()
-    page.locator("[name='is:users']").fill("50")
-    page.locator("[name='is:hosted']").fill("cloud")
+    page.locator("[name='given:users']").fill("50")
+    page.locator("[name='given:hosted']").fill("cloud")
     page.get_by_role("button", name="Estimate", exact=True).click()
     expect(page.get_by_role("heading", name="About")).to_be_visible()
 
@@ -80,8 +87,9 @@ def test_empty_states_and_refusals_say_what_to_do(client, base):
 def test_a_faulty_column_can_be_left_out_and_text_stays_text(client):
     content = b"weight,<b>size</b>,cost\n1.5,1,5\n2.5,2,7\nheavy,3,9\n3.5,3,9\n"
     for subject in ("cases", "estimate"):
-        form = {"table": (io.BytesIO(content), "<b>.csv")}
-        address = client.post(f"/{subject}/table", data=form).location
+        form = {"file": (io.BytesIO(content), "<b>.csv")}
+        path = f"/{subject}/table"
+        address = path + client.post(path, data=form).location
         assert "is not a number" in client.get(address).text
-        response = client.get(f"{address}&skip=weight&is:<b>size</b>=2")
+        response = client.get(f"{address}&skip=weight&given:<b>size</b>=2")
         assert (response.status_code, "<b>" in response.text) == (200, False)

@@ -193,3 +193,19 @@ def test_on_noisy_data_the_default_beats_scikit_learns_tree_and_knows_its_error(
     ranges = np.array([(e.low, e.high) for e in map(found.estimate, table[200:])])
     inside = (ranges[:, 0] <= outcome[200:]) & (outcome[200:] <= ranges[:, 1])
     assert inside.mean() == pytest.approx(0.8, abs=0.08)
+
+
+def test_copies_of_a_row_do_not_vouch_for_each_other():
+    noise = np.tile(np.random.default_rng(1).random((20, 4)), (3, 1))
+    assert not learn_estimator(noise[:, :3], noise[:, 3], model="forest").better
+    tiers = np.arange(60) % 12
+    prices = np.random.default_rng(1).random(12)[tiers]
+    assert learn_estimator(tiers[:, None], prices, categorical=[0], model="linear").better
+
+
+def test_a_far_query_gets_the_nearest_analogues_and_a_rule_that_fits():
+    sizes = np.arange(40.0)
+    learned = learn_estimator(sizes[:, None], 3 * sizes, model="linear-tree")
+    found = learned.estimate([1000], analogues=2)
+    assert [match.row for match in found.analogues] == [39, 38]
+    assert (learned.tree_decides, found.rule.value > 100) == (False, True)

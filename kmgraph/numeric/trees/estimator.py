@@ -180,7 +180,9 @@ def learn_estimator(
         fitter = Fitter(sample, classes, seed)
         name = used.model if used else "median"
         predictor = fitter.fit(name)
-        tree = predictor if isinstance(predictor, Tree) else _sketch(sample, predictor)
+        # A rule says nothing of the polynomial in its leaf, so it would not explain the estimate.
+        is_plain = name not in ("linear-tree", "cubic-tree")
+        tree = predictor if isinstance(predictor, Tree) and is_plain else _sketch(sample, predictor)
     return Estimator(
         model=name,
         verdict=verdict,

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from kmgraph.numeric.arrays import Floats
+from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.trees.models import Fitter, Model, eligible
 from kmgraph.numeric.trees.sample import Sample
 from kmgraph.progress import Progress
@@ -52,8 +52,9 @@ def cross_validate(
     """Return the trial of one model, or else of the simplest that is as good as the best."""
     random = np.random.default_rng(seed)
     outcome, models = sample.known, [model] if model else eligible(sample)
-    count = min(len(outcome), 10 if len(outcome) < _FEW_ROWS else 5)
-    fold = random.permutation(len(outcome)) % count
+    _, distinct, case = np.unique(_originals(sample), return_index=True, return_inverse=True)
+    count = min(len(distinct), 10 if len(outcome) < _FEW_ROWS else 5)
+    fold = random.permutation(len(distinct))[case] % count
     fitters = [
         Fitter(replace(sample, rows=sample.rows[fold != at]), classes, seed) for at in range(count)
     ]
@@ -74,8 +75,24 @@ def cross_validate(
     at = _choose(misses.mean(axis=1))
     best = list(errors)[at]
     error = errors[best] + _optimism(misses, at, random)
-    verdict = _verdict(misses[at], error, median_errors(outcome), len(models))
+    verdict = _verdict(misses[at], error, median_errors(outcome), distinct, len(models))
     return Trial(best, held_out[best], error, errors, verdict)
+
+
+def _originals(sample: Sample) -> Indices:
+    """Return for each row the first of which it is a copy. A model must not be tested on those.
+
+    Equal rows are separate cases if their outcomes differ, or if there are only categories or so
+    few kinds of row that a new case will repeat one too.
+    """
+    own, outcome = np.arange(len(sample.rows)), sample.known
+    if sample.table.categorical.all() or len(np.unique(outcome)) == len(outcome):
+        return own
+    values = np.nan_to_num(sample.table.values[sample.rows], nan=np.inf)
+    _, first, kind = np.unique(values, axis=0, return_index=True, return_inverse=True)
+    original = first[kind.ravel()]
+    differ = np.isin(original, original[outcome != outcome[original]])
+    return own if len(first) < LEAST_ROWS else np.where(differ, own, original)
 
 
 def _choose(errors: Floats) -> int:
@@ -97,12 +114,14 @@ def _optimism(misses: Floats, chosen: int, random: np.random.Generator) -> float
     return max(float(excess) / left_out, 0)
 
 
-def _verdict(misses: Floats, error: float, baseline: Floats, models: int) -> Verdict:
+def _verdict(
+    misses: Floats, error: float, baseline: Floats, distinct: Indices, models: int
+) -> Verdict:
     """Judge the lead over the median by a paired t-test, corrected for the number of models."""
     from scipy.special import stdtrit
 
     if error >= baseline.mean() * (1 - _LEAST_GAIN):
         return "no-better"
-    lead = baseline - misses
+    lead = (baseline - misses)[distinct]
     needed = stdtrit(len(lead) - 1, 1 - _FALSE_ALARMS / models) * lead.std(ddof=1)
     return "better" if lead.mean() * math.sqrt(len(lead)) > needed else "uncertain"

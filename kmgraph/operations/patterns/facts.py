@@ -1,7 +1,6 @@
 """What a user knows of a new case, in numbers or in the words of the rules."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets.amounts import is_missing
@@ -45,8 +44,8 @@ def _value(text: str, column: DataColumn, scale: Scale) -> float:
             return value
     wanted = f"one of {listed(list(map(quoted, meanings)), _MOST_OFFERED)}"
     if column.is_numeric:
-        with suppress(InputError):
-            number = number_for(column.name, text, column.unit)
+        if any(map(str.isdecimal, text)):
+            number = number_for(column, text)
             if 0 <= number <= 1 or not is_score(column):
                 return number
         kind = " from 0 to 1" if is_score(column) else f" in {column.unit}" * bool(column.unit)

@@ -58,7 +58,7 @@ class Query:
                 continue
             value: Value
             if column.is_numeric:
-                codes[at] = value = number_for(column.name, typed, column.unit)
+                codes[at] = value = number_for(column, typed)
             else:
                 words, value = column.categories, tidy(typed)
                 places = {fold(word): place for place, word in enumerate(words)}

@@ -9,7 +9,7 @@ from kmgraph.operations.patterns.branches import Branch
 from kmgraph.operations.patterns.family_tree import FamilyTree
 
 ROW = 26
-"""The height of a tip in pixels, as in patterns.css."""
+"""The height of a tip in pixels, as in learning.css."""
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from kmgraph.operations.patterns.branches import unfolded
 from kmgraph.operations.patterns.family_tree import ALIKE, METHOD_NAMES, FamilyTree
 from kmgraph.operations.sources import degree_from
 from kmgraph.web.context import base, settings
+from kmgraph.web.pages.own_file import OwnFile, answer, asked, page_with_uploads, progress
 from kmgraph.web.pages.paging import page_of
 from kmgraph.web.pages.patterns.dendrogram import Dendrogram
-from kmgraph.web.pages.patterns.own_file import OwnFile, answer, asked, page_with_uploads
 from kmgraph.web.pages.typed import whole_from
 
 blueprint = page_with_uploads("hierarchy")
@@ -47,7 +47,7 @@ def _tree(shown: dict[str, Any]) -> FamilyTree | None:
         is_slow = size > _MOST_TO_WAIT_FOR and not family_tree.is_at_hand(snapshot)
         shown["is_quick"] = is_slow and not method
         method = method or ("average" if is_slow else "auto")
-        tree = family_tree.hierarchy(base(), method=method, cut=cut, alike=alike)
+        tree = family_tree.hierarchy(base(), method=method, cut=cut, alike=alike, progress=progress)
     else:
         return None
     size = len(tree.meshes)
@@ -70,5 +70,11 @@ def _of_upload(own: OwnFile, is_matrix: bool, method: Method) -> FamilyTree:
     """Keep an upload's tree while its slider moves. A ticket never names another file."""
     table, matrix = (None, own.file()) if is_matrix else (own.file(), None)
     return family_tree.hierarchy(
-        base(), table, matrix=matrix, method=method, options=own.options(), bounds=settings().bounds
+        base(),
+        table,
+        matrix=matrix,
+        method=method,
+        options=own.options(),
+        bounds=settings().bounds,
+        progress=progress,
     )

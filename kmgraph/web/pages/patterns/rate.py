@@ -9,9 +9,9 @@ from kmgraph.numeric.clouds import GRADES, Cloud
 from kmgraph.operations.patterns import ratings
 from kmgraph.operations.patterns.ratings import Rated, Ratings
 from kmgraph.web.context import base
+from kmgraph.web.pages.own_file import OwnFile, answer, asked, page_with_uploads
 from kmgraph.web.pages.paging import page_of
 from kmgraph.web.pages.patterns.cloud_chart import shape_of
-from kmgraph.web.pages.patterns.own_file import OwnFile, answer, asked, page_with_uploads
 
 blueprint = page_with_uploads("rate")
 

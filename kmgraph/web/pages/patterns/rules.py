@@ -12,13 +12,19 @@ from kmgraph.operations.patterns.terms import roughly
 from kmgraph.operations.patterns.word_rules import Rules
 from kmgraph.operations.tables import By
 from kmgraph.web.context import base
+from kmgraph.web.pages.own_file import (
+    OwnFile,
+    answer,
+    asked,
+    page_with_uploads,
+    progress,
+    typed_case,
+)
 from kmgraph.web.pages.patterns.cloud_chart import chart_of
-from kmgraph.web.pages.patterns.own_file import OwnFile, answer, asked, page_with_uploads
 from kmgraph.web.pages.typed import number_from, whole_from
 
 blueprint = page_with_uploads("rules")
 
-_GIVEN = "given:"
 _MOST_COLUMNS = 24
 
 
@@ -31,11 +37,7 @@ def index() -> ResponseReturnValue:
 def _rules(shown: dict[str, Any]) -> Rules | None:
     if not shown["file"] and not base().snapshot().profiles.names:
         return None
-    given = {
-        name.removeprefix(_GIVEN): text
-        for name, text in request.args.items()
-        if name.startswith(_GIVEN) and text.strip()
-    }
+    given = {} if "format" in request.args else typed_case()
     find = partial(
         word_rules.rules,
         base(),
@@ -50,6 +52,7 @@ def _rules(shown: dict[str, Any]) -> Rules | None:
         redundant="redundant" in request.args,
         top=_whole("top", 1, 100_000, 10_000 if "format" in request.args else 12),
         options=OwnFile.asked().options(),
+        progress=progress,
     )
     try:
         found = find(given=given)

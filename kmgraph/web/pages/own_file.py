@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug import Response
 
 from kmgraph.errors import KmgraphError
 from kmgraph.formats.file import File
@@ -15,9 +16,12 @@ from kmgraph.operations.results import as_sheet
 from kmgraph.operations.sources import legend_from
 from kmgraph.web import downloads
 from kmgraph.web.failures import status_of
+from kmgraph.web.steps import steps
 from kmgraph.web.uploads import kept
 
 Value = TypeVar("Value")
+
+_GIVEN = "given:"
 
 
 @dataclass(frozen=True)
@@ -50,28 +54,44 @@ class OwnFile:
         )
 
 
-def page_with_uploads(name: str) -> Blueprint:
-    """Return a blueprint whose page, at `/name`, takes a file and then shows itself with it."""
+def page_with_uploads(name: str, below: str = "") -> Blueprint:
+    """Return a blueprint whose page, at `/name` or `below` it, takes a file and then shows it."""
     blueprint = Blueprint(name, __name__)
-    blueprint.add_url_rule(f"/{name}", "receive", _receive, methods=["POST"])
+    blueprint.add_url_rule(f"/{name}{below}", "receive", _receive, methods=["POST"])
     return blueprint
 
 
-def answer(work: Callable[[dict[str, Any]], Any]) -> ResponseReturnValue:
-    """Render the blueprint's template with what `work` finds, or with its refusal.
+def answer(work: Callable[[dict[str, Any]], Any], template: str = "") -> ResponseReturnValue:
+    """Render a template, by default the blueprint's, with what `work` finds, or its refusal.
 
-    `work` may add to the template's values. If the URL asks for a `format`, send a sheet instead.
+    `work` may add to the template's values. It may return a redirect in place of a result. If the
+    URL asks for a `format`, send a sheet instead.
     """
     name = str(request.blueprint)
+    template = template or f"{name}.html"
     shown: dict[str, Any] = {"link": link, "extensions": EXTENSIONS}
     try:
         shown["file"] = OwnFile.asked().file()
-        shown["found"] = found = work(shown)
+        if isinstance(found := work(shown), Response):
+            return found
+        shown["found"] = found
         if found and (format := request.args.get("format")):
             return downloads.send(as_sheet(found, name, format=format))
     except KmgraphError as error:
-        return render_template(f"{name}.html", error=error, **shown), status_of(error)
-    return render_template(f"{name}.html", **shown)
+        return render_template(template, error=error, **shown), status_of(error)
+    return render_template(template, **shown)
+
+
+def progress(step: str, done: int, total: int) -> None:
+    """Note how far the work is, for the page that waits for it and has named it in a cookie."""
+    if job := request.cookies.get("kmgraph-job"):
+        steps().report(job, step, done, total)
+
+
+def typed_case() -> dict[str, str]:
+    """Return the values that the URL gives for a new case, by their columns."""
+    fields = request.args.items()
+    return {k.removeprefix(_GIVEN): v for k, v in fields if k.startswith(_GIVEN) and v.strip()}
 
 
 def asked(name: str, read: Callable[[str], Value], default: Value) -> Value:
@@ -82,10 +102,9 @@ def asked(name: str, read: Callable[[str], Value], default: Value) -> Value:
 
 def link(**changes: Any) -> str:
     """Return the query string of this view with some fields changed, or dropped by None."""
-    fields = request.args.to_dict() | changes
-    return "?" + urlencode(
-        {name: value for name, value in fields.items() if value not in (None, "")}
-    )
+    fields = [pair for pair in request.args.items(multi=True) if pair[0] not in changes]
+    fields += changes.items()
+    return "?" + urlencode([(name, value) for name, value in fields if value not in (None, "")])
 
 
 def _receive() -> ResponseReturnValue:

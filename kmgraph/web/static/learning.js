@@ -1,20 +1,28 @@
-// Says that work is under way, and lets the family tree follow its slider.
-const working = Object.assign(document.createElement("p"), { className: "message working", role: "status", hidden: true });
-working.textContent = "Working… A large table can take a minute.";
-document.querySelector("main").append(working);
+// Shows how far the work on the next page is, and lets the family tree follow its slider.
+const { root } = document.currentScript.dataset;
+const working = document.getElementById("progress");
 let waiting;
 
 function wait() {
-  clearTimeout(waiting);
-  waiting = setTimeout(() => (working.hidden = false), 700);
+  // A cookie names the work, so that the address of its result stays the same.
+  const job = Math.random().toString(36).slice(2);
+  document.cookie = `kmgraph-job=${job}; path=${root}; max-age=300; samesite=strict`;
+  clearInterval(waiting);
+  waiting = setInterval(async () => {
+    const response = await fetch(`${working.dataset.url}?job=${job}`).catch(() => null);
+    working.textContent = (response?.ok && (await response.json()).step) || "Working…";
+    working.hidden = false;
+  }, 700);
 }
 
 addEventListener("submit", wait);
-document.querySelector("a.slow")?.addEventListener("click", wait);
-addEventListener("pagehide", () => {
-  clearTimeout(waiting);
-  working.hidden = true;
+addEventListener("click", (event) => {
+  const link = event.target.closest("main a[href]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  const learns = /\/(hierarchy|rules|cases|estimate)(\/table)?$/.test(link.pathname);
+  if (learns && !link.hash && !new URLSearchParams(link.search).has("format")) wait();
 });
+addEventListener("pagehide", () => clearInterval(waiting));
 
 const cutter = document.getElementById("cutter");
 if (cutter) {
