@@ -18,19 +18,19 @@ _SHOWN = 40
 
 
 def invalid(text: str, error: SyntaxError) -> InputError:
-    """Word the syntax error in a query or an update."""
-    start = "This is not valid SPARQL"
-    if undeclared := _undeclared(text):
-        prefix = undeclared[0]
-        return InputError(f"{start}: the prefix {prefix}: is unknown. Add PREFIX {prefix}: <...>.")
+    """Word a syntax error. The query page puts its cursor at `error at LINE:COLUMN`."""
     if not (found := _PLACE.match(error.msg)):
-        return InputError(f"{start}: {error.msg}")
+        return InputError(f"This is not valid SPARQL: {error.msg}")
     line, column = int(found[1]), int(found[2])
     read = "".join(text.split("\n")[line - 1 : line])[:column].strip()[-_SHOWN:]
-    causes = "".join(f" {cause.strip()}." for cause in _SENTENCE.findall(found[3]))
-    # The parser reports the furthest place that it looked at, which can be past the fault.
     near = f", near {quoted(read)}" if read else ""
-    return InputError(f"{start}. The fault is at or before line {line}{near}.{causes}")
+    causes = [
+        f"The prefix {prefix}: is unknown. Add PREFIX {prefix}: <...>."
+        for prefix in _undeclared(text)[:1]
+    ] or [f"{cause.strip()}." for cause in _SENTENCE.findall(found[3])]
+    # The parser reports the furthest place that it looked at, which can be past the fault.
+    place = f"This is not valid SPARQL: error at {line}:{column} or before{near}."
+    return InputError(" ".join([place, *causes]))
 
 
 def _undeclared(text: str) -> list[str]:

@@ -49,9 +49,9 @@ def test_what_is_no_query_is_refused(example, sparql):
 def test_a_syntax_error_names_its_cause_or_its_place(base):
     declared = "PREFIX a: <a:> SELECT * { _:b a:b:c 'x:y', <z:z> # w:w\n"
     for run, sparql, told in [
-        (kmgraph.query, declared + "FILTER (?o = iof:Plan) }", "the prefix iof: is unknown"),
-        (kmgraph.update, "INSERT DATA { :a km:rating 1 }", "the prefix : is unknown"),
-        (kmgraph.query, declared + "; km:layer }", 'line 2, near "; km:layer }".'),
+        (kmgraph.query, declared + "FILTER (?o = iof:Plan) }", "The prefix iof: is unknown"),
+        (kmgraph.update, "INSERT DATA { :a km:rating 1 }", "The prefix : is unknown"),
+        (kmgraph.query, declared + "; km:layer }", 'at 2:12 or before, near "; km:layer }".'),
         (kmgraph.query, "SELECT ?s (COUNT(?o) AS ?n) { ?s ?p ?o }", "variable that is unbound."),
         (kmgraph.query, "ASK { ?s <http://a b> ?o }", "IRI parsing failed."),
     ]:
