@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -18,6 +19,8 @@ from kmgraph.knowledge_base.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from kmgraph.knowledge_base.mirror import Mirror
+
+_HOST_AND_PORT = re.compile(r"[\w.-]+:\d{2,5}(/|$)")
 
 
 class KnowledgeBase:
@@ -37,6 +40,8 @@ class KnowledgeBase:
 
             self._mirror = mirror.Mirror(given)
             self.location, known = self._mirror.name, self._mirror.prefix
+        elif _HOST_AND_PORT.match(given) and not Path(given).exists():
+            raise InputError(f"Write a server as http://{given}, or a folder as ./{given}.")
         else:
             self.location = str(Path(given).expanduser().absolute())
             head = revisions.read_head(self.directory)

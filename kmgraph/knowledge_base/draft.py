@@ -11,6 +11,7 @@ from kmgraph.graph.functions import RECORDS, function_node
 from kmgraph.graph.graphs import all_names, name_of
 from kmgraph.graph.intake import Intake, Statement
 from kmgraph.graph.shared import SharedGraphs
+from kmgraph.graph.vocabulary import KM
 from kmgraph.knowledge_base.change import Change, Outcome, Status
 from kmgraph.knowledge_base.snapshot import Snapshot
 from kmgraph.model.catalogue import Function, Mention
@@ -123,7 +124,9 @@ class Draft:
         intake = Intake(statements, before.iris, self.catalogue, self._change.iri_for, graph_for)
         batch = Batch(source, intake.quads())
         if not batch.entries():
-            raise InputError(f"{source} holds no mesh: nothing in it has the type km:Mesh.")
+            raise InputError(
+                f"{source} holds no mesh: nothing in it has the type km:Mesh, where km: is <{KM}>."
+            )
         for entry in batch.entries():
             self._note(source, entry)
         batch.set_aside(descriptions.quads_in(batch.store, before.iris.other))

@@ -27,7 +27,7 @@ class ComparedFunction:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     """Two meshes. `matching` counts shared functions; `similarity` weighs layer and perfection."""
 
     first: str
@@ -35,6 +35,15 @@ class Comparison:
     similarity: float
     matching: float
     functions: tuple[ComparedFunction, ...]
+
+    def caption(self) -> str:
+        """Return the two measures."""
+        return f"Similarity {self.similarity:.4f}, matching {self.matching:.4f}."
+
+    def table(self) -> Table:
+        """Return a row for each function."""
+        rows = ([f.function, f.first, f.second, f.contribution] for f in self.functions)
+        return ["Function", self.first, self.second, "Contribution"], rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from kmgraph.errors import InputError
+from kmgraph.formats.file import File
+from kmgraph.formats.sheets import write_table
 from kmgraph.formats.sheets.grid import BLANKS, StoredNumber, check_extent
 from kmgraph.model.attributes import shown
 from kmgraph.model.data_table import DataColumn, DataTable, numbered_apart
@@ -52,6 +54,11 @@ def cells_of(source: Any) -> tuple[list[str], list[list[str]]]:
     if not texts or not texts[0]:
         raise InputError(f"{TITLE} is empty.")
     return [label_of(name) for name, _ in columns], list(map(list, zip(*texts, strict=True)))
+
+
+def as_file(source: Any) -> File:
+    """Return a table as a workbook, for the readers of matrices, targets and ratings."""
+    return File("table.xlsx", write_table(*cells_of(source), "xlsx"))
 
 
 def as_in_frame(table: DataTable, frame: Any) -> DataTable:

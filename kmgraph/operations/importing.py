@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dataclasses import replace as replaced
 from itertools import chain, takewhile
 
+from kmgraph.display import Brief
 from kmgraph.errors import ConflictError, InputError, InvalidMeshError, Problem
 from kmgraph.example import EXAMPLE
 from kmgraph.formats.file import File
@@ -48,7 +49,7 @@ class SheetReport:
 
 
 @dataclass(frozen=True)
-class Imported:
+class Imported(Brief):
     """What an import did, or with `dry_run` would do."""
 
     dry_run: bool

@@ -16,8 +16,8 @@ from kmgraph.model.outline import outline
 from kmgraph.operations import clustering
 from kmgraph.operations.clustering import Classes
 from kmgraph.operations.results import Matrix
+from kmgraph.operations.score_table import ScoreColumns
 from kmgraph.operations.standings import check_not_empty
-from kmgraph.operations.tables import ScoreColumns
 from kmgraph.progress import Progress, silent
 
 MOST_SIDE_BY_SIDE = 12

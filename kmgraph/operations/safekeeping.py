@@ -114,7 +114,7 @@ def restore(
         if prefix not in (None, own := rewrite.before.iris.prefix):
             raise ConflictError(
                 f"The backup's IRIs start with {prefix}, and this base's with {own}. "
-                "Restore it into a new folder or an empty store."
+                "Restore it into a new folder or an empty store, without --prefix."
             )
         if not replace and any(rewrite.before.store):
             raise ConflictError(

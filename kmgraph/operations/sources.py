@@ -17,10 +17,11 @@ from kmgraph.model.mesh import Mesh
 from kmgraph.model.names import fold
 from kmgraph.model.target import Target
 from kmgraph.numeric.clouds.grades import GRADES, level_of
+from kmgraph.operations import frames
 from kmgraph.progress import Progress
 
 Source = str | os.PathLike[str] | File | Mesh | Target | syntax.RdflibGraph
-"""A path, a file's name and bytes, a mesh, a target or an `rdflib.Graph`."""
+"""A path, a file's name and bytes, a mesh, a target, a DataFrame or an `rdflib.Graph`."""
 
 Sources = Source | Sequence[Source]
 
@@ -106,16 +107,18 @@ def level_from(text: str) -> float:
 
 
 def as_file(source: Source) -> File:
-    """Return a path or an `rdflib.Graph` as a file."""
+    """Return a path, a DataFrame or an `rdflib.Graph` as a file."""
     if isinstance(source, File):
         return source
     if "rdflib" in sys.modules and isinstance(source, sys.modules["rdflib"].Graph):
         return File("graph.nt", syntax.from_rdflib(source))
     if isinstance(source, str | os.PathLike):
         return File.read(source)
+    if frames.is_frame(source):
+        return frames.as_file(source)
     raise InputError(
         f"Cannot read a {type(source).__name__}. Give a path, a kmgraph.File, a kmgraph.Mesh, "
-        "a kmgraph.Target or an rdflib.Graph."
+        "a kmgraph.Target, a DataFrame or an rdflib.Graph."
     )
 
 

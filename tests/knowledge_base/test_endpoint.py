@@ -111,3 +111,9 @@ def test_a_later_format_is_refused_with_what_to_do(server):
     server.update(f"INSERT DATA {{ GRAPH <urn:kmgraph:base> {{ {head} }} }}")
     with pytest.raises(StorageError, match=r"format 2.*Upgrade"):
         kmgraph.open(server.url)
+
+
+@pytest.mark.parametrize("address", ["localhost:8890", "127.0.0.1:7878/query"])
+def test_a_server_without_its_scheme_does_not_become_a_folder(address):
+    with pytest.raises(InputError, match=f"as http://{address}"):
+        kmgraph.open(address)

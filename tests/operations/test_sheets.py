@@ -1,5 +1,6 @@
 """Sheets through the store and out again."""
 
+import pandas as pd
 import pytest
 
 import kmgraph
@@ -124,3 +125,14 @@ def test_a_moved_row_is_reported_and_the_order_of_files_does_not_matter(base, fr
 def test_a_sheet_with_the_base_s_functions_across_the_top_is_refused(shop):
     with pytest.raises(InputError, match="Transpose it"):
         kmgraph.import_(shop, text("t.csv", ",ledger,tax\nNew,1,0.5\nNewer,0.2,0.5\n"))
+
+
+@pytest.mark.parametrize("index", [None, [0, 1]])
+def test_a_data_frame_reads_as_its_sheet(fresh, index):
+    matrix = kmgraph.EXAMPLE / "meshes.csv"
+    kmgraph.import_(clean := fresh(), matrix)
+    kmgraph.import_(base := fresh(), pd.read_csv(matrix, index_col=index))
+    assert exported(base) == exported(clean)
+    assert kmgraph.select(base, pd.read_csv(kmgraph.EXAMPLE / "target.csv")).ranking[0].mesh == "W4"
+    compared = kmgraph.compare(base, "W1", "W2")
+    assert compared.to_frame()["Contribution"].sum() == pytest.approx(compared.similarity)

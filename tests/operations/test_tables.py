@@ -12,7 +12,8 @@ from kmgraph.errors import InputError
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions, write_table
 from kmgraph.operations.comparing import SimilarityMatrix
-from kmgraph.operations.tables import ScoreColumns, base_table, matrix_from, table_from
+from kmgraph.operations.score_table import ScoreColumns, base_table
+from kmgraph.operations.tables import matrix_from, table_from
 from kmgraph.operations.targeting import aim_at
 from tests.files import shared
 from tests.formats.sheets.sheets import every_workbook, told

@@ -10,7 +10,7 @@ import kmgraph
 from kmgraph.cli import main
 from kmgraph.errors import InputError, NotFoundError
 from kmgraph.operations.results import to_json
-from kmgraph.operations.tables import base_table
+from kmgraph.operations.score_table import base_table
 from kmgraph.web.app import create_app
 from tests.precedents.tables import DESIGN, DIES, NEW_DIE, as_csv, jobs
 

@@ -17,7 +17,8 @@ from kmgraph.operations.columns import varying
 from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.patterns.facts import facts_from, place_of
 from kmgraph.operations.patterns.terms import Scale, phrase, scale_of, spoken
-from kmgraph.operations.tables import By, TableSource, base_table, snapshot_of, table_from
+from kmgraph.operations.score_table import By, base_table
+from kmgraph.operations.tables import TableSource, snapshot_of, table_from
 from kmgraph.operations.values import Values
 from kmgraph.progress import Progress, silent
 

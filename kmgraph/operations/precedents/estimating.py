@@ -17,7 +17,8 @@ from kmgraph.operations.importing import NO_OPTIONS
 from kmgraph.operations.precedents.analogues import Precedent, precedent, worded
 from kmgraph.operations.precedents.memory import remembered
 from kmgraph.operations.precedents.subjects import Records, Subject
-from kmgraph.operations.tables import By, TableSource, snapshot_of, table_from
+from kmgraph.operations.score_table import By
+from kmgraph.operations.tables import TableSource, snapshot_of, table_from
 from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.operations.values import Value, Values, figure
 from kmgraph.progress import Progress, silent

@@ -17,8 +17,8 @@ from kmgraph.numeric import rough_sets
 from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.rough_sets import CaseBase
 from kmgraph.operations.clustering import Classes
+from kmgraph.operations.score_table import ScoreColumns
 from kmgraph.operations.sources import level_from
-from kmgraph.operations.tables import ScoreColumns
 from kmgraph.operations.values import Values, entries
 from kmgraph.progress import Progress
 

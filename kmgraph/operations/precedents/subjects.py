@@ -16,7 +16,7 @@ from kmgraph.operations.aim import Aim
 from kmgraph.operations.attributes import absence_of
 from kmgraph.operations.columns import describing
 from kmgraph.operations.precedents.analogues import Query
-from kmgraph.operations.tables import By, ScoreColumns, base_table
+from kmgraph.operations.score_table import By, ScoreColumns, base_table
 from kmgraph.operations.targeting import aim_at
 from kmgraph.operations.values import Values
 

@@ -10,7 +10,7 @@ from kmgraph.errors import InputError
 from kmgraph.operations.patterns import word_rules
 from kmgraph.operations.patterns.terms import roughly
 from kmgraph.operations.patterns.word_rules import Rules
-from kmgraph.operations.tables import By
+from kmgraph.operations.score_table import By
 from kmgraph.web.context import base
 from kmgraph.web.pages.own_file import (
     OwnFile,
