@@ -31,9 +31,13 @@ def print_selection(found: "Selection") -> None:
 
 def print_explanation(found: "Explanation") -> None:
     """Print the ranking, the findings, and each candidate's gaps."""
+    from kmgraph.model.attributes import shown
     from kmgraph.operations import wording
 
     _print_ranking(found.selection)
+    if prices := found.prices:
+        each = (f"{mesh} {shown(price)}" for mesh, price in prices.of.items())
+        console.say("", f"{wording.price_title(prices.attribute)}: {'; '.join(each)}")
     console.say("", *wording.findings(found))
     for candidate in found.candidates:
         _print_candidate(candidate, found.target.rank_by)
@@ -54,15 +58,12 @@ def print_explanation(found: "Explanation") -> None:
 def print_combination(found: "Combination") -> None:
     """Print the set, its proof, and who supplies what."""
     from kmgraph.model.attributes import shown
+    from kmgraph.operations import wording
 
     cost = "" if found.cost is None else f", {found.cost_attribute} {shown(found.cost)}"
     chosen = " + ".join(found.meshes) or "Nothing to add"
-    console.say(f"{chosen}: coverage {found.coverage:.4f}{cost}", found.verdict)
-    if found.missed:
-        console.say(f"Not met: {', '.join(found.missed)}.")
-    if found.retirable:
-        console.say(f"Can be retired with no loss: {', '.join(found.retirable)}.")
-    console.say("")
+    console.say(f"{wording.conditions(found)}:", f"{chosen}: coverage {found.coverage:.4f}{cost}")
+    console.say(*wording.shortcomings(found), "")
     console.table(*found.table())
 
 
@@ -71,7 +72,8 @@ def _print_ranking(found: "Selection") -> None:
     from kmgraph.operations.wording import faults
 
     measure = f"{found.rank_by} ({MEANINGS[found.rank_by]})"
-    console.say(f"Best of {found.meshes} by {measure}: {found.ranking[0].mesh}", "")
+    best = "Best" if found.qualified else "None qualifies. Highest"
+    console.say(f"{best} of {found.meshes} by {measure}: {found.ranking[0].mesh}", "")
     header, cells = found.table()
     rows = list(cells)
     used = [at for at in range(len(header)) if at < 4 or any(row[at] for row in rows)]

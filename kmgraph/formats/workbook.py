@@ -42,6 +42,7 @@ def _dress(sheet: Any, tab: Tab) -> None:
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.print_title_rows = "1:1"
+    sheet.oddHeader.left.text, sheet.oddFooter.right.text = "&A", "&P / &N"
     widths = []
     for header, column in zip(tab.header, sheet.iter_cols(), strict=True):
         is_figures = header in tab.formats

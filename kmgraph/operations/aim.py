@@ -14,6 +14,12 @@ from kmgraph.model.target import Target
 from kmgraph.model.weights import shared_out
 
 
+def modules_of(snapshot: Snapshot, function: Function) -> LabelPath:
+    """Return a function's modules. One without any takes those of a function joined to it."""
+    join = None if function.modules else snapshot.joins.of(function.iri)
+    return next((f.modules for f in join.functions if f.modules), ()) if join else function.modules
+
+
 @dataclass(frozen=True)
 class Aim:
     """A target that requires something, with the base's function for each requirement, or None.
@@ -31,7 +37,7 @@ class Aim:
     @cached_property
     def paths(self) -> list[LabelPath]:
         """The modules that each requirement is listed under."""
-        return [function.modules if function else () for function in self.functions]
+        return [modules_of(self.snapshot, f) if f else () for f in self.functions]
 
     @cached_property
     def weights(self) -> list[float]:

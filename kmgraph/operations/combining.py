@@ -1,7 +1,6 @@
 """The best set of meshes for a target, or the cheapest that meets it."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,34 +11,37 @@ from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
-from kmgraph.model.attributes import Limit, number_in, shown, value_of
+from kmgraph.model.attributes import Limit, shown
 from kmgraph.model.expression import operand
-from kmgraph.model.names import LabelPath, fold, quoted
+from kmgraph.model.names import LabelPath, fold
 from kmgraph.numeric import combination
 from kmgraph.numeric.combination import Goal
 from kmgraph.operations.aim import Aim
-from kmgraph.operations.attributes import absence_of, attributes_by_row, known_attributes
 from kmgraph.operations.gaps import Status, status_of
 from kmgraph.operations.importing import NO_OPTIONS
+from kmgraph.operations.prices import COST, cost_attribute, costs_by_row
 from kmgraph.operations.selecting import target_notices, unknown_functions
 from kmgraph.operations.standings import broken_limits, check_not_empty
 from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.progress import Progress, silent
 
-COST, SECONDS = "cost", 10.0
+SECONDS = 10.0
 MOST_SECONDS = 600.0
 
 
 @dataclass(frozen=True, slots=True)
 class Supply:
-    """A requirement, and the mesh of the set that covers most of it, if any has it."""
+    """A requirement, and the mesh of the set that covers most of it, if any has it.
+
+    `perfection` is None if none is known to have it, and some were not assessed.
+    """
 
     function: str
     modules: LabelPath
     level: float
     must: bool
     mesh: str | None
-    perfection: float
+    perfection: float | None
     status: Status
 
 
@@ -144,7 +146,7 @@ def combination_for(
     wish = replace(wish, cost=cost_attribute(snapshot, wish.cost))
     profiles, asks = aim.profiles, aim.target.requirements
     budget, limits = _budget_apart(aim.target.limits, wish)
-    costs = _costs(snapshot, wish.cost, needed=budget is not None or fold(wish.cost) != COST)
+    costs = costs_by_row(snapshot, wish.cost, needed=budget is not None or fold(wish.cost) != COST)
     is_owned = np.zeros(len(profiles.names), np.bool_)
     is_owned[[profiles.row[entry.iri] for entry in snapshot.find_all("mesh", wish.owned)]] = True
     barred = np.array(list(map(bool, broken_limits(snapshot, limits)))) & ~is_owned
@@ -165,6 +167,7 @@ def combination_for(
         progress=progress,
     )
     names, alone = profiles.names, aim.scores().coverage
+    rows = [*found.chosen, *np.flatnonzero(is_owned).tolist()]
     members = tuple(
         Member(
             names[row],
@@ -174,11 +177,13 @@ def combination_for(
             found.supplier.count(row),
             float(alone[row]),
         )
-        for row in (*found.chosen, *np.flatnonzero(is_owned).tolist())
+        for row in rows
     )
+    unknown = set(profiles.unassessed.take(rows).function.tolist()) if rows else set()
     supplies = []
     for place, (ask, row) in enumerate(zip(asks, found.supplier, strict=True)):
-        mesh, has = (names[row], float(table[row, place])) if row >= 0 else (None, 0.0)
+        lacking = None if aim.columns[place] in unknown else 0.0
+        mesh, has = (names[row], float(table[row, place])) if row >= 0 else (None, lacking)
         wanted = ask.function, aim.paths[place], ask.level, ask.must
         supplies.append(Supply(*wanted, mesh, has, status_of(has, ask.level)))
     unpriced = sum(map(math.isnan, costs or ())) if budget is not None or wish.goal == "cost" else 0
@@ -207,15 +212,6 @@ def combination_for(
     )
 
 
-def cost_attribute(snapshot: Snapshot, asked: str) -> str:
-    """Return the attribute asked for. "cost" also means the only one called a cost or a price."""
-    known = known_attributes(snapshot)
-    if fold(asked) != COST or COST in known:
-        return asked
-    prices = [a.name for key, a in known.items() if a.span and re.search(r"\b(cost|price)", key)]
-    return prices[0] if len(prices) == 1 else asked
-
-
 def _budget_apart(limits: Sequence[Limit], wish: Wish) -> tuple[float | None, list[Limit]]:
     """Return the budget of the whole set, and the limits that each mesh has to keep."""
     budgets, others = [], []
@@ -226,20 +222,6 @@ def _budget_apart(limits: Sequence[Limit], wish: Wish) -> tuple[float | None, li
         if limit != Limit(limit.attribute):
             others.append(limit)
     return min(budgets, default=None) if wish.budget is None else wish.budget, others
-
-
-def _costs(snapshot: Snapshot, attribute: str, *, needed: bool) -> list[float] | None:
-    """Return each mesh's cost, with NaN where it is not known. None if no mesh has one."""
-    costs = [number_in(value_of(own, attribute)) for own in attributes_by_row(snapshot)]
-    for name, cost in zip(snapshot.profiles.names, costs, strict=True):
-        if cost is not None and cost < 0:
-            raise InputError(f"The {attribute} of {quoted(name)} is below 0. Correct it.")
-    if any(cost is not None for cost in costs):
-        return [math.nan if cost is None else cost for cost in costs]
-    if needed:
-        cause = absence_of(snapshot, attribute) or f"No system has a number as its {attribute}."
-        raise InputError(f"A budget needs the cost of each system. {cause}")
-    return None
 
 
 def _verdict(found: combination.Combination, wish: Wish, *, priced: bool) -> str:

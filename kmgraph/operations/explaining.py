@@ -12,6 +12,7 @@ from kmgraph.numeric import sensitivity
 from kmgraph.operations import gaps
 from kmgraph.operations.gaps import Candidate, Lead, Unmet
 from kmgraph.operations.importing import NO_OPTIONS
+from kmgraph.operations.prices import Prices, prices_of
 from kmgraph.operations.robustness import Robustness, robustness_of
 from kmgraph.operations.selecting import Selection, selection_from
 from kmgraph.operations.standings import Standings, check_not_empty
@@ -47,7 +48,7 @@ class Explanation:
 
     `lead` says why the first beats the second. `unmet` has the requirements that no mesh meets.
     `challengers` could still win once all is assessed, and `questions` are the most telling of
-    the `open_questions` that would settle it.
+    the `open_questions` that would settle it. `prices` are those of the ranking's meshes.
     """
 
     target: Target
@@ -59,6 +60,7 @@ class Explanation:
     questions: tuple[VendorQuestion, ...]
     open_questions: int
     robustness: Robustness
+    prices: Prices | None
 
 
 def explain(
@@ -122,13 +124,15 @@ def explanation_of(
         tuple(_worded(question, target, names) for question in unknowns.questions),
         unknowns.open_questions,
         robustness_of(standings, rounds=rounds, spread=spread, seed=seed),
+        prices_of(snapshot, (row.mesh for row in selection.ranking)),
     )
 
 
 def _worded(open: sensitivity.Question, target: Target, names: Sequence[str]) -> VendorQuestion:
     ask, mesh = target.requirements[open.requirement], names[open.mesh]
     need = "We must have" if ask.must else "We need"
-    question = f"How well does {mesh} support “{ask.function}”? {need} {ask.level:.4g} of 1."
+    level = "it in full" if ask.level == 1 else f"at least {ask.level * 100:.4g}%"
+    question = f"How well does {mesh} support “{ask.function}”? {need} {level}."
     return VendorQuestion(
         mesh, ask.function, ask.level, ask.must, open.swing, open.decisive, question
     )

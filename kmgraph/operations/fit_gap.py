@@ -4,42 +4,29 @@ from collections.abc import Iterator, Sequence
 
 from kmgraph.formats.sheets.files.xlsx_writer import Value
 from kmgraph.formats.workbook import Tab, write_workbook
+from kmgraph.model.attributes import shown
 from kmgraph.model.names import SEPARATOR
 from kmgraph.operations import wording
 from kmgraph.operations.combining import Combination
 from kmgraph.operations.explaining import Explanation
-from kmgraph.operations.selecting import MEANINGS, Selection
+from kmgraph.operations.selecting import MEANINGS
 
 _SCORE, _LEVEL, _SHARE = "0.0000", "0.00", "0.0%"
 
 
-def fit_gap_workbook(
-    found: Explanation, ranking: Selection, combination: Combination | None
-) -> bytes:
-    """Return the workbook, with a `ranking` that may be longer than the explanation's.
-
-    A sheet that would have no row is left out.
-    """
-    header, rows = ranking.table()
-    header = ["System" if title == "Mesh" else title for title in header]
+def fit_gap_workbook(found: Explanation, combination: Combination | None) -> bytes:
+    """Return the workbook. A sheet that would have no row is left out."""
+    summary = [*_summary(found, combination)]
     tabs = [
-        Tab(
-            "Summary",
-            ["Decision", found.target.name],
-            [*_summary(found, combination)],
-            {},
-            0,
-            False,
-        ),
-        Tab("Ranking", header, list(rows), {"Fit": _SCORE, "Coverage": _SCORE}, 2),
+        Tab("Summary", ["Decision", found.target.name], summary, frozen_columns=0, filtered=False),
+        _ranking(found),
         _requirements(found),
         _modules(found),
-        *_findings(found),
     ]
     if combination:
         header, rows = combination.table()
         tabs.append(Tab("Combination", header, list(rows), {"Level": _LEVEL, "Perfection": _LEVEL}))
-    return write_workbook([tab for tab in tabs if tab.rows])
+    return write_workbook([tab for tab in (*tabs, *_findings(found), _links(found)) if tab.rows])
 
 
 def _summary(found: Explanation, combination: Combination | None) -> Iterator[Sequence[Value]]:
@@ -54,21 +41,42 @@ def _summary(found: Explanation, combination: Combination | None) -> Iterator[Se
     yield from (("Limit", str(limit)) for limit in target.limits)
     yield from ((f"Weight of {given.module}", given.weight) for given in target.modules)
     yield from (("Finding", text) for text in wording.findings(found))
-    yield from (("Notice", text) for text in selection.notices)
+    yield from _combination(combination) if combination else ()
+    notices = dict.fromkeys([*selection.notices, *(combination.notices if combination else ())])
+    yield from (("Notice", text) for text in notices)
     for row in selection.nearest_misses:
         yield "Nearest miss", f"{row.mesh}: {wording.faults(row)}"
     for candidate in found.candidates:
         if (row := candidate.result).unassessed:
             span = f"from {row.coverage:.4f} to {candidate.highest_coverage:.4f}"
             yield f"Coverage of {row.mesh} once all is assessed", span
-    for candidate in found.candidates:
-        mesh, linked = candidate.result.mesh, (g for g in candidate.requirements if g.link)
-        yield from ((f"{gap.function} in {mesh}", gap.link) for gap in linked)
-    if combination:
-        yield "Combination", combination.expression or "none"
-        yield "Its coverage", round(combination.coverage, 4)
-        yield "Its proof", combination.verdict
     yield "Seed of the trials", str(found.robustness.seed)
+
+
+def _combination(found: Combination) -> Iterator[Sequence[Value]]:
+    yield wording.conditions(found), " + ".join(found.meshes) or "Nothing to add"
+    yield "Its coverage", round(found.coverage, 4)
+    if found.cost is not None:
+        yield f"Its {found.cost_attribute}", shown(found.cost)
+    yield from (("About the set", text) for text in wording.shortcomings(found))
+
+
+def _ranking(found: Explanation) -> Tab:
+    titles, cells = found.selection.table()
+    header, rows = ["System" if t == "Mesh" else t for t in titles], [*map(list, cells)]
+    formats = {"Fit": _SCORE, "Coverage": _SCORE}
+    if prices := found.prices:
+        header.insert(4, wording.price_title(prices.attribute))
+        is_whole = all(price == round(price) for price in prices.of.values())
+        formats[header[4]] = "#,##0" if is_whole else "#,##0.00"
+        for row, result in zip(rows, found.selection.ranking, strict=True):
+            row.insert(4, prices.of.get(result.mesh))
+    return Tab("Ranking", header, rows, formats, 2)
+
+
+def _links(found: Explanation) -> Tab:
+    rows = [[*link, ", ".join(meshes)] for link, meshes in wording.links_used(found).items()]
+    return Tab("Links", ["Requirement", "Link", "Systems"], rows)
 
 
 def _requirements(found: Explanation) -> Tab:

@@ -9,7 +9,7 @@ from kmgraph.model.link import Link
 from kmgraph.model.names import quoted
 from kmgraph.operations.aim import Aim
 
-_VERBS = {"exact": "is the same as", "broader": "is part of", "narrower": "includes"}
+_VERBS = {"exact": "is the same as", "broader": "falls under", "narrower": "includes"}
 
 
 def link_reasons(aim: Aim, row: int) -> list[str | None]:
@@ -40,8 +40,10 @@ def _reason(
         links: Sequence[Link] = [providers[best]]
     else:
         links = join.between(best.iri, asked.iri) if join and asked else ()
-    said = "; ".join(_worded(snapshot, link) for link in links)
-    return f"Met by {quoted(snapshot.catalogue.name(best.iri))}, as {said}."
+    rated = f"Rated as {quoted(snapshot.catalogue.name(best.iri))}"
+    if asked and len(links) == 1:
+        return f"{rated}{_source(links[0])}."
+    return f"{rated}, since {'; '.join(_worded(snapshot, link) for link in links)}."
 
 
 def _worded(snapshot: Snapshot, link: Link) -> str:
@@ -50,5 +52,9 @@ def _worded(snapshot: Snapshot, link: Link) -> str:
         quoted(catalogue.name(iri) if iri in catalogue else label_of(snapshot.store, iri))
         for iri in (link.subject, link.object)
     )
+    return f"{one} {_VERBS[link.relation]} {other}{_source(link)}"
+
+
+def _source(link: Link) -> str:
     source = ", ".join(filter(None, [link.author, link.time[:10]]))
-    return f"{one} {_VERBS[link.relation]} {other}" + (f" (linked: {source})" if source else "")
+    return f" (linked: {source})" if source else ""

@@ -42,6 +42,21 @@ def is_term_name(name: str) -> bool:
     return bool((marked := _MARKED.fullmatch(name)) and marked["label"])
 
 
+def stands_for_term(snapshot: Snapshot, function: Function) -> bool:
+    """Say whether a function is only the name under which a saved target keeps a term."""
+    return is_term_name(function.name) and not snapshot.is_rated(function)
+
+
+def unmatched_functions(snapshot: Snapshot) -> list[Function]:
+    """Return the functions that only targets name, and that mean no term."""
+    return [
+        function
+        for function in snapshot.catalogue
+        if not snapshot.is_rated(function) and not is_term_name(function.name)
+        if not (terms_named(snapshot, function.iri) or terms_named(snapshot, function.name))
+    ]
+
+
 def terms_on_offer(snapshot: Snapshot) -> list[str]:
     """Name the terms that some function meets: the broadest, if they are too many for a form."""
     if not snapshot.links or not snapshot.ontologies:

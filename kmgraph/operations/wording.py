@@ -1,8 +1,10 @@
-"""An explanation's findings as sentences, which the terminal, pages and workbook share."""
+"""A decision's findings as sentences, which the terminal, pages and workbook share."""
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
+from kmgraph.model.attributes import shown
 from kmgraph.model.names import listed
+from kmgraph.operations.combining import Combination
 from kmgraph.operations.explaining import Explanation
 from kmgraph.operations.robustness import WeightChange
 from kmgraph.operations.standings import Ranked
@@ -41,6 +43,45 @@ def why_first(found: Explanation) -> str:
         + (f", above all in {listed(ahead)}." if ahead else ".")
         + (f" {second} does better in {listed(behind)}." if behind else "")
     )
+
+
+def links_used(found: Explanation) -> dict[tuple[str, str], list[str]]:
+    """Return each requirement and sentence on a link, with the candidates that it holds for."""
+    used: dict[tuple[str, str], list[str]] = {}
+    for candidate in found.candidates:
+        for gap in candidate.requirements:
+            if gap.link:
+                used.setdefault((gap.function, gap.link), []).append(candidate.result.mesh)
+    return used
+
+
+def price_title(attribute: str) -> str:
+    """Return an attribute's name as a heading."""
+    return attribute[:1].upper() + attribute[1:]
+
+
+def conditions(found: Combination) -> str:
+    """Say what kind of set a combination is, and within which bounds it was sought."""
+    kind = "The cheapest set" if found.goal == "cost" else "The best set"
+    said = kind if found.feasible else "The nearest miss"
+    if found.at_most is not None:
+        said += f" of at most {found.at_most:,} system{'s' * (found.at_most != 1)}"
+    if found.budget is not None:
+        said += f", within {shown(found.budget)}"
+    owned = [member.mesh for member in found.members if member.owned]
+    return f"{said}, to add to {listed(owned, 5)}" if owned else said
+
+
+def shortcomings(found: Combination) -> list[str]:
+    """Say how sure a combination is, what it leaves open, and what it makes needless."""
+    gaps = [s.function for s in found.supplies if s.status not in ("met", "exceeded")]
+    gaps = [function for function in gaps if function not in found.missed]
+    sentences = [
+        (found.missed, f"It does not meet {listed(found.missed, 5)}."),
+        (gaps, f"It{' also' * bool(found.missed)} leaves a gap in {listed(gaps, 5)}."),
+        (found.retirable, f"{listed(found.retirable, 10)} could be retired with no loss."),
+    ]
+    return [found.verdict, *(sentence for names, sentence in sentences if names)]
 
 
 def tipping_weight(change: WeightChange) -> str:

@@ -1,12 +1,14 @@
 """The filters with which templates put results into words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from kmgraph.model.attributes import shown
 from kmgraph.model.names import SEPARATOR, listed
+from kmgraph.model.outline import outline
 from kmgraph.operations import wording
 from kmgraph.operations.selecting import MEANINGS
+from kmgraph.operations.standings import Gap
 
 
 def percent(share: float) -> str:
@@ -28,15 +30,26 @@ def level(value: float) -> str:
     return f"{value:.4f}".removesuffix("0").removesuffix("0")
 
 
+def by_module(gaps: Sequence[Gap]) -> list[int]:
+    """Return the places of some requirements, with those of one module together."""
+    tree = outline([gap.modules for gap in gaps])
+    return [place for branch in (*tree.descendants(), tree) for place in branch.own]
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
+    "by_module": by_module,
+    "conditions": wording.conditions,
     "faults": wording.faults,
     "findings": wording.findings,
     "level": level,
+    "links_used": wording.links_used,
     "listed": listed,
     "meaning": MEANINGS.get,
     "path": SEPARATOR.join,
     "percent": percent,
+    "price_title": wording.price_title,
     "score": "{:.4f}".format,
+    "shortcomings": wording.shortcomings,
     "shown": shown,
     "tipping_weight": wording.tipping_weight,
     "why_first": wording.why_first,

@@ -4,6 +4,7 @@ The page is made from the service's own templates and styles, without Flask or a
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -13,10 +14,11 @@ from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
 from kmgraph.model.scorecard import Measure
 from kmgraph.numeric.combination import Goal
-from kmgraph.operations.combining import COST, Wish, combination_for
+from kmgraph.operations.combining import Wish, combination_for
 from kmgraph.operations.explaining import CANDIDATES, explanation_of
 from kmgraph.operations.fit_gap import fit_gap_workbook
 from kmgraph.operations.importing import NO_OPTIONS
+from kmgraph.operations.prices import COST, prices_of
 from kmgraph.operations.results import Download, Output, format_of
 from kmgraph.operations.selecting import selection_from
 from kmgraph.operations.standings import Standings, check_not_empty
@@ -66,8 +68,11 @@ def report(
     if owned or (at_most, budget, goal) != (None, None, None):
         wish = Wish(at_most, budget, owned, goal or "coverage", meets, cost)
         combination = combination_for(snapshot, aim, wish, progress)
+    ranking = selection_from(standings, _RANKED) if format == "xlsx" else found.selection
+    prices = prices_of(snapshot, (row.mesh for row in ranking.ranking), cost)
+    found = replace(found, selection=ranking, prices=prices)
     if format == "xlsx":
-        content = fit_gap_workbook(found, selection_from(standings, _RANKED), combination)
+        content = fit_gap_workbook(found, combination)
     else:
         styles = "".join((_HERE / "static" / name).read_text("utf-8") for name in _STYLES)
         page = _templates().get_template("report.html")

@@ -17,7 +17,6 @@ class Uploads:
 
     def __init__(self) -> None:
         self._files = OrderedDict[str, File]()
-        self.steps = OrderedDict[str, str]()
         self._lock = threading.Lock()
 
     def receive(self, field: str) -> str:
@@ -39,13 +38,6 @@ class Uploads:
         if (file := self._files.get(ticket)) is None:
             raise NotFoundError("That upload is no longer kept. Choose the file again.")
         return file
-
-    def report(self, job: str, step: str, done: int, total: int) -> None:
-        """Note how far the work on an upload is."""
-        with self._lock:
-            self.steps[job[:64]] = f"{step}: {done:,} of {total:,}" if total > 1 else f"{step}…"
-            if len(self.steps) > 100:
-                self.steps.popitem(last=False)
 
     def forget(self, ticket: str) -> None:
         """Let go of a file."""

@@ -1,11 +1,14 @@
 """Targets in other words than the base's: linked functions, and an ontology's terms."""
 
+from dataclasses import replace
+
 import pytest
 
 import kmgraph
 from kmgraph import Requirement, Target
 from kmgraph.errors import InputError
 from kmgraph.model.link import Link
+from kmgraph.model.weights import ModuleWeight
 from tests.samples import document, flat, order, text, turtle
 
 F, T = "http://localhost:8000/id/function/", "https://example.org/terms#"
@@ -94,9 +97,9 @@ def test_the_explanation_names_the_links(linked):
     found = kmgraph.explain(linked, asking("stock", "Transport"))
     links = {c.result.mesh: [gap.link for gap in c.requirements] for c in found.candidates}
     assert links == {
-        "A": [None, 'Met by "trucks", as "trucks" is part of "Transport".'],
+        "A": [None, 'Rated as "trucks", since "trucks" falls under "Transport".'],
         "B": [
-            'Met by "lager", as "lager" is the same as "Storage"; '
+            'Rated as "lager", since "lager" is the same as "Storage"; '
             '"stock" is the same as "Storage" (linked: Ann, 2026-05-01).',
             None,
         ],
@@ -114,7 +117,7 @@ def test_the_form_offers_the_terms_that_something_meets(linked, page):
     page.get_by_label("Logistics (term)", exact=True).fill("Excellent")
     page.get_by_role("button", name="See the gaps and reasons").click()
     assert page.locator("#best").inner_text() == "B"
-    assert 'Met by "lager"' in page.locator("#gaps").text_content()
+    assert 'Rated as "lager"' in page.locator("#gaps").text_content()
 
 
 def test_new_names_point_to_likely_matches_until_they_are_linked(example):
@@ -129,3 +132,41 @@ def test_new_names_point_to_likely_matches_until_they_are_linked(example):
     found = kmgraph.select(example, saved="Mine")
     assert found.unknown_functions == ()
     assert order(found) == order(kmgraph.select(example, asking("Quality inspection")))
+
+
+def test_the_name_of_a_saved_term_is_offered_no_link(linked):
+    kmgraph.save_target(linked, asking("Storage"), name="In terms")
+    found = kmgraph.link_suggest(linked, threshold=0.1).suggestions
+    assert "Storage (term)" not in {end.name for row in found for end in (row.subject, row.object)}
+
+
+@pytest.fixture
+def own_words(base):
+    sheet = "Module,Function,A,B\nMoney,Ledger,1,0\n,Tax,1,0\nGoods,Stock,0,1"
+    needs = "Function,Minimum\nBooks,1\nTax,1\nStock,1"
+    kmgraph.import_(base, text("systems.csv", sheet))
+    kmgraph.import_(base, text("Mine.csv", needs))
+    return base
+
+
+def test_a_module_s_weight_holds_for_a_requirement_linked_into_it(own_words):
+    kmgraph.link_add(own_words, "Books", "Ledger", author="Ann")
+    target = replace(asking("Books", "Tax", "Stock"), modules=(ModuleWeight("Money", 9),))
+    assert coverages(own_words, target) == pytest.approx({"A": 0.9, "B": 0.1})
+    assert (
+        kmgraph.select(own_words, target).gaps[0].link.startswith('Rated as "Ledger" (linked: Ann')
+    )
+
+
+def test_the_pages_lead_from_unmatched_words_to_a_ranking_in_them(own_words, page):
+    page.goto("/select?saved=Mine")
+    page.get_by_role("link", name="match the names").click()
+    page.locator("#unmatched").get_by_role("link", name="Books").click()
+    page.get_by_label("This term, function or IRI").fill("Ledger")
+    page.get_by_role("button", name="Add the link").click()
+    page.get_by_role("button", name="Merge and save").click()
+    page.get_by_role("link", name="Choose a system for Mine").click()
+    money = page.locator("[data-module=Money] details .need > span")
+    assert money.all_inner_texts() == ["Tax", "Books"]
+    assert "0.6667" in page.locator(".winner").inner_text()
+    assert page.request.get("/progress?job=links").json()["step"].startswith("Matching")

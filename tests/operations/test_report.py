@@ -6,7 +6,7 @@ import pytest
 
 import kmgraph
 from kmgraph import Requirement, Target
-from tests.samples import NEEDS, document, flat
+from tests.samples import NEEDS, document, flat, text
 
 
 def sheets(file):
@@ -42,3 +42,16 @@ def test_users_text_stays_text_in_both(base):
     assert formula in {cell.value for cell in cells}
     assert "f" not in {cell.data_type for cell in cells}
     assert b"<script>" not in kmgraph.report(base, target, at_most=2).content
+
+
+def test_a_manager_sees_the_prices_and_what_the_set_leaves_open(base):
+    sheet = "Function,A,B\nTax,1,0\nStock,0,1\nWages,?,0\n\nSystem,Price\nA,1200\nB,300"
+    kmgraph.import_(base, text("systems.csv", sheet))
+    target = Target(tuple(Requirement(name, 1) for name in ("Tax", "Stock", "Wages")), "coverage")
+    book = sheets(kmgraph.report(base, target, at_most=2, format="xlsx"))
+    assert [row[4].value for row in book["Ranking"]] == ["Price", 1200, 300]
+    assert ("Its Price", "1,500") in {(name.value, said.value) for name, said in book["Summary"]}
+    assert book["Combination"][3][5].value == "not assessed"
+    page = kmgraph.report(base, target, at_most=2).content.decode()
+    assert "It leaves a gap in Wages." in page
+    assert ">1,200<" in kmgraph.report(base, target).content.decode()

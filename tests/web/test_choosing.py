@@ -186,9 +186,9 @@ def test_a_target_too_long_for_an_address_is_carried_along(page, base):
     ],
 )
 def test_the_form_gives_back_the_target_that_it_was_filled_with(shop, target):
-    catalogue = shop.snapshot().catalogue
-    (form := TargetForm(catalogue)).fill(target)
-    assert TargetForm(catalogue, form.fields.items()).target() == target
+    snapshot = shop.snapshot()
+    (form := TargetForm(snapshot)).fill(target)
+    assert TargetForm(snapshot, form.fields.items()).target() == target
 
 
 def test_a_saved_target_ranks_the_same_when_submitted_unchanged(page, shop):

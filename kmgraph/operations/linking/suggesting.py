@@ -20,6 +20,7 @@ from kmgraph.operations.linking.links import by_pair
 from kmgraph.operations.linking.merges import Merge, merge_of
 from kmgraph.operations.linking.ontologies import find_ontology
 from kmgraph.operations.linking.terms import listed_term
+from kmgraph.operations.target_terms import stands_for_term
 from kmgraph.operations.vocabulary import as_concept, vocabulary
 from kmgraph.progress import Progress, silent
 
@@ -97,6 +98,7 @@ def link_suggest(
     named = os.fspath(model or os.environ.get("KMGRAPH_MODEL", "")) or None
     named = matching.DEFAULT_MODEL if named == "default" else named
     snapshot = base.snapshot()
+    progress("Reading the terms", 0, 0)
     ours = _terms(snapshot, source) if source else _functions(snapshot)
     own = {concept.iri for concept in ours}
     terms = [] if duplicates else [t for t in _terms(snapshot, ontology) if t.iri not in own]
@@ -119,6 +121,8 @@ def _functions(snapshot: Snapshot) -> list[Concept]:
     described = {c.iri: c for c in concepts(snapshot.store, snapshot.iris.functions.value)}
     found = []
     for function in snapshot.catalogue:
+        if stands_for_term(snapshot, function):
+            continue
         plain = as_concept(function)
         words = described.get(function.iri, plain)
         found.append(replace(words, name=plain.name, kind=plain.kind, modules=plain.modules))

@@ -13,6 +13,7 @@ from kmgraph.model.names import fold
 from kmgraph.model.target import Target
 from kmgraph.operations import combining, explaining
 from kmgraph.operations.attributes import known_attributes
+from kmgraph.operations.prices import COST, cost_attribute
 from kmgraph.operations.sources import degree_from
 from kmgraph.operations.targeting import resolve
 from kmgraph.web import downloads
@@ -63,7 +64,7 @@ def combine(link: TargetLink, target: Target) -> ResponseReturnValue:
     """Find the best pair, or the set that the options ask for."""
     snapshot, typed = base().snapshot(), _typed_wishes() or _A_PAIR
     prices = [known.name for known in known_attributes(snapshot).values() if known.span]
-    cost = combining.cost_attribute(snapshot, typed.get("cost", [combining.COST])[0])
+    cost = cost_attribute(snapshot, typed.get("cost", [COST])[0])
     budgets = [limit.at_most for limit in target.limits if fold(limit.attribute) == fold(cost)]
     page: dict[str, Any] = {
         "link": link,

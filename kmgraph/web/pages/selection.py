@@ -57,7 +57,7 @@ def index() -> ResponseReturnValue:
     try:
         link = TargetLink.requested(snapshot)
     except InputError as error:
-        return form_page(TargetLink(TargetForm(snapshot.catalogue)), error)
+        return form_page(TargetLink(TargetForm(snapshot)), error)
     is_search = bool(request.values.get("find"))
     if onward := link.to_address("" if is_search or request.files else "#result"):
         return onward

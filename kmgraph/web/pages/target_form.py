@@ -12,13 +12,15 @@ from typing import TypeVar
 
 from kmgraph import limits
 from kmgraph.errors import InputError, Problem
+from kmgraph.knowledge_base import Snapshot
 from kmgraph.model.attributes import Limit, number_in, shown
-from kmgraph.model.catalogue import Catalogue
+from kmgraph.model.catalogue import Function
 from kmgraph.model.names import quoted
 from kmgraph.model.outline import Branch, outline
 from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Requirement, Target
 from kmgraph.model.weights import HEAVIEST, ModuleWeight
+from kmgraph.operations.aim import modules_of
 from kmgraph.operations.sources import level_from
 from kmgraph.web.pages.typed import as_typed, number_from, whole_from
 
@@ -42,14 +44,28 @@ def is_field(key: str) -> bool:
 class TargetForm:
     """The `fields` that are filled in, over a base's functions, and the `errors` in them."""
 
-    def __init__(self, catalogue: Catalogue, given: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, snapshot: Snapshot, given: Iterable[tuple[str, str]] = ()) -> None:
         self.fields = {key: text.strip() for key, text in given if text.strip() and is_field(key)}
         self.errors: dict[str, str] = {}
-        self.names = [catalogue.name(function.iri) for function in catalogue]
-        self.tree = outline([function.modules for function in catalogue])
+        self._snapshot = snapshot
+        self._list_functions(set(self.named(OF_FUNCTION)))
+
+    def _list_functions(self, asked: set[str]) -> None:
+        """Lay out the tree. Of linked functions it has those that are `asked`, or else one."""
+        snapshot, catalogue = self._snapshot, self._snapshot.catalogue
+        spare, self._own_words = set[Function](), set[str]()
+        for join in snapshot.joins.all:
+            usual = min(join.functions, key=lambda function: not function.modules)
+            chosen = [f for f in join.functions if catalogue.name(f.iri) in asked] or [usual]
+            spare |= set(join.functions).difference(chosen)
+            self._own_words |= {catalogue.name(f.iri) for f in chosen if f != usual}
+        functions = [function for function in catalogue if function not in spare]
+        paths = [modules_of(snapshot, function) for function in functions]
+        self.names = [catalogue.name(function.iri) for function in functions]
+        self.tree = outline(paths)
         self._layers = {
-            name: min(len(function.modules) + 2, limits.LAYERS)
-            for name, function in zip(self.names, catalogue, strict=True)
+            name: min(len(path) + 2, limits.LAYERS)
+            for name, path in zip(self.names, paths, strict=True)
         }
 
     @property
@@ -80,6 +96,7 @@ class TargetForm:
 
     def fill(self, target: Target) -> None:
         """Enter a target. A module whose functions all have one level gets that level instead."""
+        self._list_functions({ask.function for ask in target.requirements})
         fields = {"rank_by": str(target.rank_by), "name": target.name}
         for ask in target.requirements:
             name = ask.function
@@ -90,7 +107,10 @@ class TargetForm:
                 fields["layers"] = "yes"
                 fields[f"layer:{name}"] = str(ask.layer) * (ask.layer != self._layers.get(name, 2))
         for branch in self.tree.descendants():
-            keys = [f"level:{self.names[place]}" for place in branch.inside]
+            names = [self.names[place] for place in branch.inside]
+            if not self._own_words.isdisjoint(names):
+                continue  # Only a field of its own keeps such a name.
+            keys = [f"level:{name}" for name in names]
             if len(keys) > 1 and len(levels := {fields.get(key, "") for key in keys}) == 1:
                 fields |= dict.fromkeys(keys, "") | {f"all:{branch.name}": levels.pop()}
         fields |= {f"total:{given.module}": as_typed(given.weight) for given in target.modules}

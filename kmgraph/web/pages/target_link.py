@@ -34,7 +34,7 @@ class TargetLink:
     def requested(cls, snapshot: Snapshot) -> "TargetLink":
         """Read the request: a form's fields, an uploaded file, or a name to start from."""
         values = {**request.values, **dict(parse_qsl(request.form.get("fields", "")))}
-        form = TargetForm(snapshot.catalogue, values.items())
+        form = TargetForm(snapshot, values.items())
         notices: tuple[str, ...] = ()
         if upload := request.files.get("file"):
             file = File(upload.filename or "", upload.read())

@@ -10,8 +10,10 @@ from kmgraph.errors import ConflictError, KmgraphError
 from kmgraph.formats.sheets import EXTENSIONS, SheetOptions, UnknownWordsError
 from kmgraph.operations import importing
 from kmgraph.operations.sources import READABLE, legend_from
+from kmgraph.operations.target_terms import unmatched_functions
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
+from kmgraph.web.steps import steps
 from kmgraph.web.uploads import kept
 
 blueprint = Blueprint("upload", __name__)
@@ -23,10 +25,10 @@ def index() -> str:
     return render_template("upload.html", extensions=READABLE)
 
 
-@blueprint.get("/import/progress")
+@blueprint.get("/progress")
 def progress() -> dict[str, str]:
-    """Say how far the preview or the import is that a page sent under some `job` name."""
-    return {"step": kept().steps.get(request.args.get("job", ""), "Sending the file…")}
+    """Say how far the request is that a page waits for under some `job` name."""
+    return {"step": steps().latest(request.args.get("job", ""))}
 
 
 @blueprint.post("/import")
@@ -51,7 +53,7 @@ def receive() -> ResponseReturnValue:
             versions=request.form.getlist("version") if replace else (),
             dry_run=not storing,
             options=_options(words),
-            progress=partial(uploads.report, request.form.get("job", "")),
+            progress=partial(steps().report, request.form.get("job", "")),
         )
     except KmgraphError as error:
         unknown = error.words if isinstance(error, UnknownWordsError) else ()
@@ -60,7 +62,15 @@ def receive() -> ResponseReturnValue:
         return render_template("preview.html", error=error, words=words, **shown), status_of(error)
     if storing:
         uploads.forget(ticket)
-        return render_template("imported.html", result=result, file=file)
+        snapshot = base().snapshot()
+        unmatched = unmatched_functions(snapshot) if snapshot.profiles.names else []
+        return render_template(
+            "imported.html",
+            result=result,
+            file=file,
+            unmatched=len(unmatched),
+            has_systems=bool(snapshot.profiles.names),
+        )
     words = {word: "" for sheet in result.sheets for word in sheet.understood.words} | words
     shown["clashes"] = any(o.status == "differs" for o in result.meshes + result.targets)
     return render_template("preview.html", result=result, words=words, **shown)
