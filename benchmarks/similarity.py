@@ -57,7 +57,7 @@ def _faiss(perfection: Floats, ours: Floats) -> float:
     return seconds
 
 
-def _scikit_learn(rows: "sparse.csr_array[np.float64]", ours: Floats) -> float:
+def _scikit_learn(rows: sparse.csr_array[np.float64], ours: Floats) -> float:
     def similarities() -> Floats:
         totals: Floats = rows.sum(axis=1)
         distances = pairwise_distances(rows, metric="manhattan")

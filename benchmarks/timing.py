@@ -3,9 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeVar
-
-T = TypeVar("T")
+from typing import Literal
 
 
 class DisagreementError(Exception):
@@ -32,7 +30,7 @@ class Comparison:
         return self.peer_seconds / self.seconds
 
 
-def timed(work: Callable[[], T], *, runs: int = 5, warm_up: bool = True) -> tuple[float, T]:
+def timed[T](work: Callable[[], T], *, runs: int = 5, warm_up: bool = True) -> tuple[float, T]:
     """Return the shortest time of several runs, in seconds, and the last run's result."""
     if warm_up:
         work()
@@ -65,7 +63,7 @@ def table(comparisons: Iterable[Comparison]) -> str:
 def markdown(rows: Sequence[Sequence[str]]) -> str:
     """Return a Markdown table whose header is the first row."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [" | ".join(map(str.ljust, cells, widths)) for cells in rows]
+    lines = [" | ".join(map(str.ljust, cells, widths, strict=True)) for cells in rows]
     lines.insert(1, " | ".join("-" * width for width in widths))
     return "\n".join(f"| {line} |" for line in lines)
 

@@ -39,8 +39,7 @@ def compare(context: typer.Context, first: str, second: str, json: Json = False)
     found = kmgraph.compare(base_of(context), first, second)
     if not reported(found, json):
         console.say(f"Similarity: {found.similarity:.6f}", f"Matching:   {found.matching:.6f}", "")
-        rows = ([f.function, f.first, f.second, f.contribution] for f in found.functions)
-        console.table(["Function", found.first, found.second, "Contribution"], rows)
+        console.table(*found.table())
 
 
 @app.command()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kmgraph.display import cell_text
+lazy from kmgraph.operations.results import to_json
 
 _CONTROLS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0)) if code not in (9, 10)}
 
@@ -61,8 +62,6 @@ def emit(content: bytes) -> None:
 
 def emit_json(result: Any) -> None:
     """Print a result as one JSON document."""
-    from kmgraph.operations.results import to_json
-
     emit(to_json(result))
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,6 +11,7 @@ from kmgraph.cli import console
 from kmgraph.cli.options import (
     Json,
     Measure,
+    Options,
     Replace,
     Targets,
     base_of,
@@ -18,11 +19,8 @@ from kmgraph.cli.options import (
     reported,
     wrote,
 )
-
-if TYPE_CHECKING:
-    from kmgraph.formats.sheets import SheetOptions
-    from kmgraph.knowledge_base import Outcome
-    from kmgraph.operations.importing import Imported, SheetReport
+lazy from kmgraph.knowledge_base import Outcome
+lazy from kmgraph.operations.importing import Imported, SheetReport
 
 app = typer.Typer()
 
@@ -40,7 +38,7 @@ _MOST_LISTED = 20
 def import_(
     context: typer.Context,
     files: Files,
-    options: "SheetOptions",
+    options: Options,
     replace: Replace = False,
     versions: Annotated[
         list[str] | None,
@@ -87,7 +85,7 @@ def load_example(context: typer.Context, replace: Replace = False, json: Json = 
 def validate(
     context: typer.Context,
     files: Files,
-    options: "SheetOptions",
+    options: Options,
     shacl: Annotated[
         bool, typer.Option("--shacl", help="Print the standard SHACL report, in Turtle.")
     ] = False,
@@ -157,7 +155,7 @@ def list_(
         console.table(["Mesh", "Functions", "Mean perfection", "Not assessed"], rows)
     if not meshes:
         hint = "with that in its name" if search else "yet. Try `kmgraph import FILE`"
-        console.notice(f"The base in {base.directory} has no mesh {hint}.")
+        console.notice(f"The base in {base.location} has no mesh {hint}.")
 
 
 @app.command()
@@ -235,7 +233,7 @@ def delete(
         print_outcomes(outcomes)
 
 
-def _print_import(result: "Imported") -> None:
+def _print_import(result: Imported) -> None:
     for sheet in result.sheets:
         if result.dry_run:
             _print_sheet(sheet)
@@ -248,7 +246,7 @@ def _print_import(result: "Imported") -> None:
         console.say("Nothing was stored.")
 
 
-def _print_sheet(sheet: "SheetReport") -> None:
+def _print_sheet(sheet: SheetReport) -> None:
     read = sheet.understood
     place = f"{sheet.file}, sheet {read.sheet}" if read.sheet else sheet.file
     console.say(f"{place}, header in row {read.header_row}", f"Layout: {read.layout}")
@@ -262,7 +260,7 @@ def _print_sheet(sheet: "SheetReport") -> None:
     console.say("", *("  " * depth + label for depth, label, _ in sheet.outline()), "")
 
 
-def print_outcomes(outcomes: Sequence["Outcome"], *, dry_run: bool = False) -> None:
+def print_outcomes(outcomes: Sequence[Outcome], *, dry_run: bool = False) -> None:
     """Say what became of meshes and targets."""
     groups: dict[tuple[str, str], list[str]] = {}
     for outcome in outcomes:

@@ -1,7 +1,7 @@
 """Commands that take a target: rank for it, explain, combine, report and keep it."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -18,9 +18,7 @@ from kmgraph.cli.options import (
     takes_target,
     wrote,
 )
-
-if TYPE_CHECKING:
-    from kmgraph.cli.options import Given
+lazy from kmgraph.cli.options import Given
 
 app = typer.Typer()
 
@@ -54,7 +52,7 @@ Cost = Annotated[str, typer.Option(metavar="ATTRIBUTE", help="The attribute with
 @takes_target
 def select(
     context: typer.Context,
-    given: "Given",
+    given: Given,
     top: Annotated[
         int | None, typer.Option(metavar="K", min=1, help=f"How many to list. On screen: {_SHOWN}.")
     ] = None,
@@ -82,7 +80,7 @@ def select(
 @takes_target
 def explain(
     context: typer.Context,
-    given: "Given",
+    given: Given,
     meshes: Named = None,
     top: Top = 3,
     rank_by: RankBy = None,
@@ -117,7 +115,7 @@ def explain(
 @takes_target
 def combine(
     context: typer.Context,
-    given: "Given",
+    given: Given,
     at_most: AtMost = None,
     budget: Budget = None,
     owned: Owned = None,
@@ -153,7 +151,7 @@ def combine(
 @takes_target
 def report(
     context: typer.Context,
-    given: "Given",
+    given: Given,
     output: Output,
     meshes: Named = None,
     top: Top = 3,
@@ -194,7 +192,7 @@ def report(
 @takes_target
 def save_target(
     context: typer.Context,
-    given: "Given",
+    given: Given,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="By default its own.")
     ] = None,

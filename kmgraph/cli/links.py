@@ -4,16 +4,14 @@ import getpass
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import kmgraph
 from kmgraph.cli import console
 from kmgraph.cli.options import Json, Sheet, base_of, reported, wrote
-
-if TYPE_CHECKING:
-    from kmgraph.operations.linking.links import LinkChange, ListedLink
+lazy from kmgraph.operations.linking.links import LinkChange, ListedLink
 
 app = typer.Typer(help="Link functions to terms and to each other.", no_args_is_help=True)
 
@@ -211,7 +209,7 @@ def export(
         console.emit(file.content)
 
 
-def print_links(links: Iterable["ListedLink"]) -> None:
+def print_links(links: Iterable[ListedLink]) -> None:
     """Print links as a table."""
     rows = (
         [k.subject.name, k.relation, k.object.name, k.status, k.author, k.time[:10], k.reason]
@@ -220,7 +218,7 @@ def print_links(links: Iterable["ListedLink"]) -> None:
     console.table(["From", "Relation", "To", "Status", "By", "On", "Why"], rows)
 
 
-def _report(change: "LinkChange", as_json: bool) -> None:
+def _report(change: LinkChange, as_json: bool) -> None:
     if not reported(change, as_json):
         for links, verb in ((change.stored, ""), (change.removed, "removed")):
             for k in links[:_MOST_SHOWN]:

@@ -1,7 +1,7 @@
 """The `ontology` commands."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,7 @@ from kmgraph.cli import console
 from kmgraph.cli.links import print_links
 from kmgraph.cli.options import Json, Replace, Sheet, base_of, reported
 from kmgraph.model.names import listed
-
-if TYPE_CHECKING:
-    from kmgraph.operations.linking.terms import ListedTerm
+lazy from kmgraph.operations.linking.terms import ListedTerm
 
 app = typer.Typer(help="Load, browse and check ontologies.", no_args_is_help=True)
 
@@ -201,7 +199,7 @@ def check(
     raise typer.Exit(int(not found.consistent or bool(found.unsatisfiable)))
 
 
-def _indented(term: "ListedTerm") -> str:
+def _indented(term: ListedTerm) -> str:
     return "  " * term.depth + term.title
 
 

@@ -4,17 +4,16 @@ import functools
 import inspect
 from collections.abc import Callable
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict
+lazy from importlib.metadata import version
 
 import typer
 
 import kmgraph
 from kmgraph.cli import console
-
-if TYPE_CHECKING:
-    from kmgraph.formats.sheets import SheetOptions
-    from kmgraph.knowledge_base import KnowledgeBase
-    from kmgraph.operations.results import Download
+lazy from kmgraph.knowledge_base import KnowledgeBase
+lazy from kmgraph.operations.results import Download
+lazy from kmgraph.operations.sources import legend_from
 
 
 class Measure(StrEnum):
@@ -23,6 +22,9 @@ class Measure(StrEnum):
     fit = "fit"
     coverage = "coverage"
 
+
+type Options = kmgraph.SheetOptions
+"""For commands' signatures. The alias keeps `--help` from loading the readers of sheets."""
 
 Command = Callable[..., None]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, at full precision.")]
@@ -40,8 +42,6 @@ Replace = Annotated[
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         console.say(f"kmgraph {version('kmgraph')}")
         raise typer.Exit
 
@@ -70,13 +70,13 @@ def choose_base(
     context.obj = base, prefix
 
 
-def base_of(context: typer.Context) -> "KnowledgeBase":
+def base_of(context: typer.Context) -> KnowledgeBase:
     """Open the base that the command line names."""
     location, prefix = context.obj
     return kmgraph.open(location, prefix=prefix)
 
 
-def wrote(file: "Download", path: str, as_json: bool) -> None:
+def wrote(file: Download, path: str, as_json: bool) -> None:
     """Report a file that was written."""
     console.notice(*file.notices, f"Wrote {path}.")
     if as_json:
@@ -116,9 +116,7 @@ def _sheet_options(
     skip_columns: Annotated[
         list[str] | None, _many("--skip-column", "COLUMN", "Leave it out.")
     ] = None,
-) -> "SheetOptions":
-    from kmgraph.operations.sources import legend_from
-
+) -> Options:
     labels, meshes, skipped = (tuple(c or ()) for c in (label_columns, mesh_columns, skip_columns))
     words = legend_from(legend or ())
     return kmgraph.SheetOptions(sheet, scale, words, header_row, labels, meshes, skipped)
@@ -135,11 +133,11 @@ class Given(TypedDict):
     target: str | None
     saved: str | None
     like: str | None
-    options: "SheetOptions"
+    options: Options
 
 
 def _given(
-    options: "SheetOptions",
+    options: Options,
     target: Annotated[
         str | None, typer.Argument(metavar="TARGET_FILE", help="A sheet, JSON or RDF.")
     ] = None,

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 import kmgraph
 from kmgraph.cli import console
 from kmgraph.cli.learning import By, Description, Given, Table, option
-from kmgraph.cli.options import Json, Sheet, base_of, reads_sheets, reported
-
-if TYPE_CHECKING:
-    from kmgraph.operations.patterns.branches import Branch
-    from kmgraph.operations.patterns.family_tree import FamilyTree
-    from kmgraph.operations.patterns.word_rules import Rules
+from kmgraph.cli.options import Json, Options, Sheet, base_of, reads_sheets, reported
+lazy from kmgraph.formats.sheets import EXTENSIONS
+lazy from kmgraph.model.names import listed
+lazy from kmgraph.operations.patterns.branches import Branch, unfolded
+lazy from kmgraph.operations.patterns.family_tree import FamilyTree
+lazy from kmgraph.operations.patterns.terms import roughly
+lazy from kmgraph.operations.patterns.word_rules import Rules
 
 app = typer.Typer()
 
@@ -39,7 +40,7 @@ class Method(StrEnum):
 @reads_sheets
 def hierarchy(
     context: typer.Context,
-    options: Any,
+    options: Options,
     table: Table = None,
     matrix: Annotated[str | None, option("FILE", "A similarity matrix to use instead.")] = None,
     meshes: Annotated[list[str] | None, option("NAME", "Only it. Repeatable.", "--mesh")] = None,
@@ -55,9 +56,6 @@ def hierarchy(
 
     Example: kmgraph hierarchy --cut 0.7
     """
-    from kmgraph.model.names import listed
-    from kmgraph.operations.patterns.branches import unfolded
-
     found = kmgraph.hierarchy(
         base_of(context),
         table,
@@ -91,7 +89,7 @@ def hierarchy(
         console.notice(f"Each list shows at most {_MOST_LISTED}. --output or --json gives all.")
 
 
-def _drawn(tree: "FamilyTree", branch: "Branch", first: str = "", rest: str = "") -> Iterator[str]:
+def _drawn(tree: FamilyTree, branch: Branch, first: str = "", rest: str = "") -> Iterator[str]:
     if branch.parts:
         yield f"{first}{branch.level:.3f}"
         yield from _drawn(tree, branch.parts[0], f"{rest}├ ", f"{rest}│ ")
@@ -105,7 +103,7 @@ def _drawn(tree: "FamilyTree", branch: "Branch", first: str = "", rest: str = ""
 @reads_sheets
 def rules(
     context: typer.Context,
-    options: Any,
+    options: Options,
     table: Table = None,
     about: Annotated[list[str] | None, option("COLUMN", "Conclude only it. Repeatable.")] = None,
     given: Given = None,
@@ -149,7 +147,7 @@ def rules(
         (_say_predictions if given else _say_rules)(found)
 
 
-def _say_rules(found: "Rules") -> None:
+def _say_rules(found: Rules) -> None:
     for rule in found.rules:
         console.say(
             rule.text,
@@ -170,9 +168,7 @@ def _say_rules(found: "Rules") -> None:
     console.table(["Column", "Word", "Means", "Rows"], rows)
 
 
-def _say_predictions(found: "Rules") -> None:
-    from kmgraph.operations.patterns.terms import roughly
-
+def _say_predictions(found: Rules) -> None:
     for answer in found.predictions:
         value = "" if answer.value is None else f", about {roughly(answer.value)}"
         console.say(f"{answer.column}: {answer.word or 'no rule applies'}{value}")
@@ -185,7 +181,7 @@ def _say_predictions(found: "Rules") -> None:
 @reads_sheets
 def rate(
     context: typer.Context,
-    options: Any,
+    options: Options,
     ratings: Annotated[
         list[str],
         typer.Argument(
@@ -201,8 +197,6 @@ def rate(
 
     Example: kmgraph rate "Stock: 0.6 good 80%" --name Acme --output acme.csv
     """
-    from kmgraph.formats.sheets import EXTENSIONS
-
     is_file = len(ratings) == 1 and PurePath(ratings[0]).suffix[1:].lower() in EXTENSIONS
     found = kmgraph.rate(
         base_of(context),

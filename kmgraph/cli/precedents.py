@@ -1,19 +1,17 @@
 """Commands that learn from past cases: key questions, similar cases and estimates."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import kmgraph
 from kmgraph.cli import console
 from kmgraph.cli.learning import By, Description, Given, Table, option
-from kmgraph.cli.options import Json, Sheet, base_of, reads_sheets, reported
-
-if TYPE_CHECKING:
-    from kmgraph.formats.sheets import SheetOptions
-    from kmgraph.operations.precedents.analogues import Precedent
-    from kmgraph.operations.precedents.estimating import Estimated, Estimation
-    from kmgraph.operations.precedents.questionnaire import Questionnaire
+from kmgraph.cli.options import Json, Options, Sheet, base_of, reads_sheets, reported
+lazy from kmgraph.operations.precedents.analogues import Precedent
+lazy from kmgraph.operations.precedents.estimating import Estimated, Estimation
+lazy from kmgraph.operations.precedents.questionnaire import Questionnaire
+lazy from kmgraph.operations.values import figure
 
 app = typer.Typer()
 
@@ -24,7 +22,7 @@ _MOST_RULES = 20
 @reads_sheets
 def cases(
     context: typer.Context,
-    options: "SheetOptions",
+    options: Options,
     table: Table = None,
     given: Given = None,
     decisions: Annotated[
@@ -77,7 +75,7 @@ def cases(
 @reads_sheets
 def estimate(
     context: typer.Context,
-    options: "SheetOptions",
+    options: Options,
     table: Table = None,
     attribute: Annotated[
         str | None,
@@ -123,7 +121,7 @@ def estimate(
     console.notice(*found.notices)
 
 
-def _print_questionnaire(found: "Questionnaire") -> None:
+def _print_questionnaire(found: Questionnaire) -> None:
     for number, question in enumerate(found.questions, 1):
         skipped = " (skipped)" * question.skipped
         console.say(f"{number}. How well must it do {question.function}?{skipped}")
@@ -141,10 +139,8 @@ def _print_questionnaire(found: "Questionnaire") -> None:
         console.say("", f'Answer next with a level from 0 to 1: --given "{found.ask_next}=0.9"')
 
 
-def _print_precedents(matches: "tuple[Precedent, ...]", given: dict[str, Any]) -> None:
+def _print_precedents(matches: tuple[Precedent, ...], given: dict[str, Any]) -> None:
     """Print the new case and the past ones side by side, with each value's likeness."""
-    from kmgraph.operations.values import figure
-
     rows = [["Similarity", "", *(f"{match.similarity:.4f}" for match in matches)]]
     for at, (name, value) in enumerate(given.items()):
         reasons = (match.reasons[at] for match in matches)
@@ -155,9 +151,7 @@ def _print_precedents(matches: "tuple[Precedent, ...]", given: dict[str, Any]) -
     console.table(["", "New", *(match.name for match in matches)], rows)
 
 
-def _print_estimation(found: "Estimation") -> None:
-    from kmgraph.operations.values import figure
-
+def _print_estimation(found: Estimation) -> None:
     if len(found.estimates) == 1:
         _print_estimate(found, found.estimates[0])
     elif found.estimates and not found.declined:
@@ -171,9 +165,7 @@ def _print_estimation(found: "Estimation") -> None:
     console.say(found.summary)
 
 
-def _print_estimate(found: "Estimation", own: "Estimated") -> None:
-    from kmgraph.operations.values import figure
-
+def _print_estimate(found: Estimation, own: Estimated) -> None:
     if own.rule:
         value, low, high = (figure(number, 3) for number in (own.value, own.low, own.high))
         console.say(

@@ -143,7 +143,7 @@ def serve(
     )
 
 
-def _bounds(seconds: float, megabytes: int, services: list[str] | None) -> "kmgraph.Bounds":
+def _bounds(seconds: float, megabytes: int, services: list[str] | None) -> kmgraph.Bounds:
     return kmgraph.Bounds(seconds, megabytes * 10**6, tuple(services or ()))
 
 

@@ -1,15 +1,13 @@
 """Commands for a base's own shapes."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import kmgraph
 from kmgraph.cli import console
 from kmgraph.cli.options import Json, base_of, reported
-
-if TYPE_CHECKING:
-    from kmgraph.graph.own_shapes import Shape
+lazy from kmgraph.graph.own_shapes import Shape
 
 app, shapes = typer.Typer(), typer.Typer(no_args_is_help=True)
 app.add_typer(shapes, name="shapes", help="Hold every write to SHACL shapes of your own.")
@@ -47,6 +45,6 @@ def clear(context: typer.Context, json: Json = False) -> None:
         console.say(f"Shapes removed: {len(removed)}.")
 
 
-def _print(found: list["Shape"], json: bool) -> None:
+def _print(found: list[Shape], json: bool) -> None:
     if not reported(found, json):
         console.table(["Shape", "Applies to"], ([s.name, s.applies_to] for s in found))

@@ -1,19 +1,20 @@
 """Selections, explanations and combinations as text."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from kmgraph.cli import console
+lazy from kmgraph.model.attributes import shown
+lazy from kmgraph.model.names import listed
+lazy from kmgraph.operations import wording
+lazy from kmgraph.operations.combining import Combination
+lazy from kmgraph.operations.explaining import Explanation
+lazy from kmgraph.operations.gaps import Candidate
+lazy from kmgraph.operations.selecting import MEANINGS, Selection
+lazy from kmgraph.operations.standings import Gap
+lazy from kmgraph.operations.wording import faults
 
-if TYPE_CHECKING:
-    from kmgraph.operations.combining import Combination
-    from kmgraph.operations.explaining import Explanation
-    from kmgraph.operations.gaps import Candidate
-    from kmgraph.operations.selecting import Selection
-    from kmgraph.operations.standings import Gap
 
-
-def print_selection(found: "Selection") -> None:
+def print_selection(found: Selection) -> None:
     """Print the ranking, and the guided path."""
     _print_ranking(found)
     _print_links(found.gaps)
@@ -29,11 +30,8 @@ def print_selection(found: "Selection") -> None:
     )
 
 
-def print_explanation(found: "Explanation") -> None:
+def print_explanation(found: Explanation) -> None:
     """Print the ranking, the findings, and each candidate's gaps."""
-    from kmgraph.model.attributes import shown
-    from kmgraph.operations import wording
-
     _print_ranking(found.selection)
     if prices := found.prices:
         each = (f"{mesh} {shown(price)}" for mesh, price in prices.of.items())
@@ -55,11 +53,8 @@ def print_explanation(found: "Explanation") -> None:
             console.say("", f"{title}:", *(f"  {line}" for line in lines))
 
 
-def print_combination(found: "Combination") -> None:
+def print_combination(found: Combination) -> None:
     """Print the set, its proof, and who supplies what."""
-    from kmgraph.model.attributes import shown
-    from kmgraph.operations import wording
-
     cost = "" if found.cost is None else f", {found.cost_attribute} {shown(found.cost)}"
     chosen = " + ".join(found.meshes) or "Nothing to add"
     console.say(f"{wording.conditions(found)}:", f"{chosen}: coverage {found.coverage:.4f}{cost}")
@@ -67,10 +62,7 @@ def print_combination(found: "Combination") -> None:
     console.table(*found.table())
 
 
-def _print_ranking(found: "Selection") -> None:
-    from kmgraph.operations.selecting import MEANINGS
-    from kmgraph.operations.wording import faults
-
+def _print_ranking(found: Selection) -> None:
     measure = f"{found.rank_by} ({MEANINGS[found.rank_by]})"
     best = "Best" if found.qualified else "None qualifies. Highest"
     console.say(f"{best} of {found.meshes} by {measure}: {found.ranking[0].mesh}", "")
@@ -82,14 +74,12 @@ def _print_ranking(found: "Selection") -> None:
         console.say("", "Nearest misses:", *(f"  {row.mesh}: {faults(row)}" for row in misses))
 
 
-def _print_links(gaps: Sequence["Gap"]) -> None:
+def _print_links(gaps: Sequence[Gap]) -> None:
     if lines := [f"{gap.function}: {gap.link}" for gap in gaps if gap.link]:
         console.say("", *lines)
 
 
-def _print_candidate(candidate: "Candidate", measure: str) -> None:
-    from kmgraph.model.names import listed
-
+def _print_candidate(candidate: Candidate, measure: str) -> None:
     result, part = candidate.result, f"Part of {measure}"
     console.say("", f"{result.rank}. {result.mesh}", "")
     console.table(

@@ -23,7 +23,7 @@ class File:
             )
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> "File":
+    def read(cls, path: str | os.PathLike[str]) -> File:
         """Read a file from disk. Raises `InputError` if it is unreadable or too large."""
         try:
             with Path(path).open("rb") as stream:

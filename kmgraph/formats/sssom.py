@@ -13,6 +13,8 @@ from datetime import date
 from itertools import count, takewhile
 from typing import Any, NamedTuple
 
+lazy import yaml
+
 from kmgraph.errors import InputError, Problem
 from kmgraph.formats.file import File
 from kmgraph.formats.sheets import cells
@@ -72,8 +74,6 @@ def write_sssom(links: Iterable[Link], labels: Mapping[str, str], *, mapping_set
 
     Text that a spreadsheet program would run as a formula gets an apostrophe before it.
     """
-    import yaml
-
     prefixes = {namespace: prefix for prefix, namespace in _BUILT_IN.items()}
     table = io.StringIO()
     # Ending lines with both characters makes the writer quote a cell that holds either.
@@ -168,8 +168,6 @@ def _unquoted(line: str) -> str:
 
 
 def _metadata(file: File, header: list[str]) -> dict[str, Any]:
-    import yaml
-
     # A spreadsheet program pads these lines with tabs, which YAML refuses, and quotes some.
     text = "\n".join(_unquoted(line.rstrip()).removeprefix("#") for line in header)
     try:

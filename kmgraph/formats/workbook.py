@@ -6,6 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+lazy from openpyxl import load_workbook
+lazy from openpyxl.formatting.rule import CellIsRule
+lazy from openpyxl.styles import Alignment, Font, PatternFill
+
 from kmgraph.formats.sheets.files.xlsx_writer import Page, Value, write_xlsx
 
 _MARGIN, _LINE_POINTS, _MOST_LINES = 3, 15, 20
@@ -26,8 +30,6 @@ class Tab:
 
 def write_workbook(tabs: Sequence[Tab]) -> bytes:
     """Return an xlsx file. No text in it becomes a formula, and words for a gap are shaded."""
-    from openpyxl import load_workbook
-
     pages = [Page(tab.title, [tab.header, *tab.rows], tab.frozen_columns) for tab in tabs]
     workbook = load_workbook(io.BytesIO(write_xlsx(pages)))
     for tab in tabs:
@@ -37,8 +39,6 @@ def write_workbook(tabs: Sequence[Tab]) -> bytes:
 
 
 def _dress(sheet: Any, tab: Tab) -> None:
-    from openpyxl.styles import Alignment, Font
-
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.print_title_rows = "1:1"
@@ -59,7 +59,7 @@ def _dress(sheet: Any, tab: Tab) -> None:
                 cell.number_format = tab.formats[header]
     for number, row in enumerate([tab.header, *tab.rows], 1):
         # A spreadsheet program does not fit the height of wrapped text when it opens a file.
-        if (lines := max(map(_lines, row, widths))) > 1:
+        if (lines := max(map(_lines, row, widths, strict=False))) > 1:
             sheet.row_dimensions[number].height = _LINE_POINTS * min(lines, _MOST_LINES)
     if tab.filtered:
         _filter(sheet)
@@ -71,9 +71,6 @@ def _lines(value: Value, width: float) -> int:
 
 
 def _filter(sheet: Any) -> None:
-    from openpyxl.formatting.rule import CellIsRule
-    from openpyxl.styles import PatternFill
-
     sheet.auto_filter.ref = sheet.dimensions
     for word, colour in _FILLS.items():
         fill = PatternFill("solid", bgColor=colour)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import pyoxigraph as ox
+lazy import pyshacl
+lazy import rdflib
 
 from kmgraph import limits
 from kmgraph.errors import InputError, Problem
@@ -103,8 +105,6 @@ def _ntriples(quads: Iterable[ox.Quad]) -> bytes:
 
 def _validate(shapes: bytes, data: bytes | None) -> bytes:
     """Return pySHACL's report. Without `data`, the shapes are held to SHACL's own shapes."""
-    import pyshacl
-    import rdflib
 
     def report_on(store: Any, triples: bytes) -> Any:
         graph = rdflib.Graph().parse(data=triples, format="turtle")

@@ -13,19 +13,17 @@ import sys
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, TypeVar
+from typing import Any
 
 from kmgraph.errors import BusyError, KmgraphError, LimitError, StorageError
-
-Result = TypeVar("Result")
 
 _MOST_WORKERS = max(8, os.cpu_count() or 1)
 _PATIENCE_SECONDS = 10
 _slots = threading.BoundedSemaphore(_MOST_WORKERS)
-_idle: list["_Worker"] = []
+_idle: list[_Worker] = []
 
 
-def run(
+def run[Result](
     what: str, function: Callable[..., Result], *arguments: Any, seconds: float, memory: int
 ) -> Result:
     """Return `function(*arguments)`, where `function` is defined at the top of a module.
@@ -39,7 +37,7 @@ def run(
         try:
             worker.pipe.send((function, arguments, seconds, memory))
             result, error = worker.pipe.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             raise _why_it_ended(worker.stop(), what, seconds, memory) from None
         except BaseException:
             worker.stop()

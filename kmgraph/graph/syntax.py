@@ -3,20 +3,18 @@
 import codecs
 import io
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import cast
 from xml.parsers import expat
 
 import pyoxigraph as ox
+lazy import rdflib
 
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError, Problem
 from kmgraph.graph import sandbox
 from kmgraph.graph.vocabulary import PREFIXES
 
-if TYPE_CHECKING:
-    from rdflib import Graph as RdflibGraph
-else:
-    RdflibGraph = Any
+type RdflibGraph = rdflib.Graph
 
 FORMATS = {
     "ttl": ox.RdfFormat.TURTLE,
@@ -83,8 +81,6 @@ def well_formed(xml: bytes) -> bytes:
 
 def from_rdflib(graph: RdflibGraph) -> bytes:
     """Return an rdflib graph or dataset as N-Triples, in an order that does not vary."""
-    import rdflib
-
     union = rdflib.Graph()
     union += (statement[:3] for statement in graph)
     return b"".join(sorted(union.serialize(format="nt", encoding="utf-8").splitlines(True)))
@@ -92,8 +88,6 @@ def from_rdflib(graph: RdflibGraph) -> bytes:
 
 def to_rdflib(quads: Iterable[ox.Quad]) -> RdflibGraph:
     """Return the union of some quads as an rdflib graph."""
-    import rdflib
-
     graph = rdflib.Graph()
     for prefix, namespace in PREFIXES.items():
         graph.bind(prefix, namespace)

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kmgraph.errors import InputError, ReadOnlyError
 from kmgraph.graph import revisions
@@ -16,9 +15,8 @@ from kmgraph.knowledge_base.change import Change, Share
 from kmgraph.knowledge_base.draft import Draft
 from kmgraph.knowledge_base.rewrite import Rewrite
 from kmgraph.knowledge_base.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from kmgraph.knowledge_base.mirror import Mirror
+lazy from kmgraph.knowledge_base import mirror
+lazy from kmgraph.knowledge_base.mirror import Mirror
 
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d{2,5}(/|$)")
 
@@ -36,8 +34,6 @@ class KnowledgeBase:
     def __init__(self, location: str | os.PathLike[str], *, prefix: str | None = None) -> None:
         self._mirror: Mirror | None = None
         if "://" in (given := os.fspath(location)):
-            from kmgraph.knowledge_base import mirror
-
             self._mirror = mirror.Mirror(given)
             self.location, known = self._mirror.name, self._mirror.prefix
         elif _HOST_AND_PORT.match(given) and not Path(given).exists():
@@ -61,7 +57,7 @@ class KnowledgeBase:
     def __repr__(self) -> str:
         return f"kmgraph.open({self.location!r})"
 
-    def __enter__(self) -> "KnowledgeBase":
+    def __enter__(self) -> KnowledgeBase:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -77,7 +73,7 @@ class KnowledgeBase:
                 self._latest[0] = Snapshot(Iris(now[0].prefix), now[1]) if now else self._blank
             return self._latest[0]
 
-    def read_only(self) -> "KnowledgeBase":
+    def read_only(self) -> KnowledgeBase:
         """Return the same base, refusing every write with `ReadOnlyError`."""
         view = copy.copy(self)
         view.writable = False

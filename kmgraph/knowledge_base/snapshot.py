@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from zipfile import BadZipFile
 
 from kmgraph.errors import NotFoundError
@@ -23,8 +23,6 @@ from kmgraph.model.names import did_you_mean, fold, natural_order, nearest, quot
 from kmgraph.model.profiles import Profiles
 from kmgraph.model.scorecard import Attributes
 from kmgraph.model.target import Target
-
-Value = TypeVar("Value")
 
 PROFILES = "profiles.npz"
 
@@ -146,7 +144,7 @@ class Snapshot:
         """Say whether `cached` has a value at hand."""
         return name in self._values or bool(self.revision and (self.revision.cache / name).exists())
 
-    def cached(
+    def cached[Value](
         self,
         name: str,
         compute: Callable[[], Value],

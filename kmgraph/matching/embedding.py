@@ -9,6 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+lazy from huggingface_hub import hf_hub_download, try_to_load_from_cache
+lazy from safetensors.numpy import load_file
+lazy from tokenizers import Tokenizer, Truncation
 
 from kmgraph.errors import InputError
 from kmgraph.matching.bert import Bert, Floats
@@ -50,9 +53,6 @@ def load(model: str) -> Encoder:
 
 class _SentenceEncoder:
     def __init__(self, model: str) -> None:
-        from safetensors.numpy import load_file
-        from tokenizers import Tokenizer, Truncation
-
         config = json.loads(_file(model, "config.json").read_bytes())
         if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("it is not a standard BERT encoder")
@@ -97,7 +97,5 @@ def _file(model: str, name: str) -> Path:
     """Return a file of the model. One that was fetched before is used without asking the hub."""
     if (folder := Path(model).expanduser()).is_dir():
         return folder / name
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
     cached = try_to_load_from_cache(model, name)
     return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from kmgraph.errors import InputError
 from kmgraph.model.concept import Concept
 from kmgraph.progress import Progress, silent
+lazy from kmgraph.matching import embedding
+lazy from kmgraph.matching.scoring import scored_pairs
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -50,16 +52,12 @@ def suggest(
     >>> [(match.candidate, match.reason, match.best) for match in suggest(ours, theirs)]
     [('b:1', 'same words in another order and form', True)]
     """
-    from kmgraph.matching.scoring import scored_pairs
-
     if top < 1:
         raise InputError(f"The number of suggestions must be 1 or more, not {top}.")
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be between 0 and 1, not {threshold}.")
     encode = None
     if model is not None:
-        from kmgraph.matching import embedding
-
         encode = embedding.load(model)
     found: dict[str, list[Match]] = {source.iri: [] for source in sources}
     pairs = sorted(

@@ -80,7 +80,7 @@ def stem(word: str, language: str = "") -> str:
     try:
         # A stemmer keeps state, so threads cannot share one.
         stemmer = Stemmer.Stemmer(_primary(language), 0)
-    except (KeyError, UnicodeError):
+    except KeyError, UnicodeError:
         return stem(word)
     return str(stemmer.stemWord(word))
 

@@ -22,7 +22,7 @@ class Derived:
     origins: Mapping[str, str]
 
     @classmethod
-    def of(cls, mesh: Mesh) -> "Derived":
+    def of(cls, mesh: Mesh) -> Derived:
         """Return a stored mesh as its own origin."""
         return cls(mesh, {point.id: mesh.name for point in mesh.lowest})
 
@@ -143,7 +143,7 @@ class _Node:
     point: Point
     sides: set[_Operand]
     origin: str | None = None
-    sons: dict["_Node", "_Flows"] = field(default_factory=dict)
+    sons: dict[_Node, _Flows] = field(default_factory=dict)
 
 
 @dataclass

@@ -29,7 +29,7 @@ class DataColumn:
     kind: Kind = "data"
 
     @classmethod
-    def of_words(cls, name: str, words: Sequence[str | None], kind: Kind = "data") -> "DataColumn":
+    def of_words(cls, name: str, words: Sequence[str | None], kind: Kind = "data") -> DataColumn:
         """Return a column in which words that differ only in case or spaces are spelt alike.
 
         >>> DataColumn.of_words("Metal", ["Brass", None, "brass"]).values.tolist()
@@ -93,11 +93,11 @@ class DataTable:
         """Return a column, found as by `position`."""
         return self.columns[self.position(name)]
 
-    def only(self, names: Iterable[str]) -> "DataTable":
+    def only(self, names: Iterable[str]) -> DataTable:
         """Return the table with these columns, in this order."""
         return replace(self, columns=tuple(dict.fromkeys(map(self.column, names))))
 
-    def without(self, names: Iterable[str]) -> "DataTable":
+    def without(self, names: Iterable[str]) -> DataTable:
         """Return the table without these columns."""
         unwanted = set(map(self.column, names))
         return replace(self, columns=tuple(c for c in self.columns if c not in unwanted))

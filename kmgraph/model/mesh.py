@@ -6,14 +6,11 @@ These values hold whatever a file says. The rules that a mesh must follow are in
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 from kmgraph import limits
 from kmgraph.errors import LimitError
 from kmgraph.model.names import LabelPath
 from kmgraph.model.scorecard import Attributes
-
-Id = TypeVar("Id", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +97,7 @@ class Mesh:
         return [(pair.father, pair.son) for pair in self.complexity]
 
 
-def layers_of(pairs: Sequence[tuple[Id, Id]], points: Iterable[Id]) -> dict[Id, int]:
+def layers_of[Id: Hashable](pairs: Sequence[tuple[Id, Id]], points: Iterable[Id]) -> dict[Id, int]:
     """Return 1 plus the length of each point's shortest father path, from (father, son) pairs.
 
     >>> layers_of([("a", "b"), ("b", "c"), ("c", "d"), ("a", "d")], "abcd")
@@ -110,7 +107,7 @@ def layers_of(pairs: Sequence[tuple[Id, Id]], points: Iterable[Id]) -> dict[Id, 
     return {point: layer for layer, generation in generations for point in generation}
 
 
-def check_depth(pairs: Iterable[tuple[Id, Id]], mesh_of: Callable[[Id], str]) -> None:
+def check_depth[Id: Hashable](pairs: Iterable[tuple[Id, Id]], mesh_of: Callable[[Id], str]) -> None:
     """Raise `LimitError` if any chain of fathers and sons is too long. Cycles are passed over."""
     sons = _sons(pairs)
     heights: dict[Id, int] = {}
@@ -129,14 +126,14 @@ def check_depth(pairs: Iterable[tuple[Id, Id]], mesh_of: Callable[[Id], str]) ->
             stack.extend((son, False) for son in sons[point] if son in sons)
 
 
-def _sons(pairs: Iterable[tuple[Id, Id]]) -> dict[Id, list[Id]]:
+def _sons[Id: Hashable](pairs: Iterable[tuple[Id, Id]]) -> dict[Id, list[Id]]:
     sons: dict[Id, list[Id]] = {}
     for father, son in pairs:
         sons.setdefault(father, []).append(son)
     return sons
 
 
-def _generations(
+def _generations[Id: Hashable](
     pairs: Collection[tuple[Id, Id]], points: Iterable[Id]
 ) -> Iterator[dict[Id, Id | None]]:
     """Search breadth first: yield each layer's points, with the father that reached them first."""

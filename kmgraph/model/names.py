@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+lazy from rapidfuzz import fuzz, process
+
 SEPARATOR = " > "
 
 LabelPath = tuple[str, ...]
@@ -64,8 +66,6 @@ def nearest(name: str, choices: Iterable[str], count: int = 3) -> tuple[str, ...
     >>> nearest("Qualty inspecton", ["Process control", "Quality inspection"])
     ('Quality inspection',)
     """
-    from rapidfuzz import fuzz, process
-
     found = process.extract(
         name, list(choices), scorer=fuzz.WRatio, processor=fold, limit=count, score_cutoff=65
     )

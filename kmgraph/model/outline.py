@@ -17,20 +17,20 @@ class Branch:
     label: str = ""
     own: list[int] = field(default_factory=list)
     inside: list[int] = field(default_factory=list)
-    below: dict[str, "Branch"] = field(default_factory=dict)
+    below: dict[str, Branch] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         """The whole path, such as `Finance > Reports`."""
         return SEPARATOR.join(self.path)
 
-    def descendants(self) -> Iterator["Branch"]:
+    def descendants(self) -> Iterator[Branch]:
         """Yield the modules at any depth, each before those under it."""
         for branch in self.below.values():
             yield branch
             yield from branch.descendants()
 
-    def sections(self) -> list["Branch"]:
+    def sections(self) -> list[Branch]:
         """Return the outermost modules, and one without a path for the functions outside them."""
         loose = Branch((), "Other functions" if self.below else "Functions", self.own, self.own)
         return [*self.below.values(), *([loose] if self.own else [])]

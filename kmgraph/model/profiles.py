@@ -50,7 +50,7 @@ class Profiles:
     unassessed: Occurrences
 
     @classmethod
-    def empty(cls) -> "Profiles":
+    def empty(cls) -> Profiles:
         """Return the profiles of no mesh."""
         nothing = _table(np.empty((0, 4)), (0, 0))
         return cls((), (), (), nothing, nothing)
@@ -60,7 +60,7 @@ class Profiles:
         """The row of each mesh, keyed by its IRI."""
         return {iri: row for row, iri in enumerate(self.iris)}
 
-    def changed(self, removed: Collection[str], added: Sequence[Profile], width: int) -> "Profiles":
+    def changed(self, removed: Collection[str], added: Sequence[Profile], width: int) -> Profiles:
         """Return these without the meshes whose IRIs are `removed`, and with those `added`."""
         names = [*self.names, *(profile.name for profile in added)]
         iris = [*self.iris, *(profile.iri for profile in added)]
@@ -97,7 +97,7 @@ class Profiles:
         counts = np.bincount(np.append(self.occurrences.function, self.unassessed.function))
         return set(np.flatnonzero(counts).tolist())
 
-    def joined(self, columns: Mapping[int, int]) -> "Profiles":
+    def joined(self, columns: Mapping[int, int]) -> Profiles:
         """Return these with some columns moved onto others, whose functions then repeat."""
         if not columns:
             return self
@@ -108,7 +108,7 @@ class Profiles:
             entries[:, 1] = moved[entries[:, 1].astype(np.int64)]
         return self._with(known, unknown, len(moved))
 
-    def pooled(self, pools: Sequence[Sequence[int]]) -> "Profiles":
+    def pooled(self, pools: Sequence[Sequence[int]]) -> Profiles:
         """Return these with a further column for each pool of columns, holding each mesh's best."""
         if not pools:
             return self
@@ -127,7 +127,7 @@ class Profiles:
 
     def _with(
         self, known: NDArray[np.float64], unknown: NDArray[np.float64], width: int
-    ) -> "Profiles":
+    ) -> Profiles:
         """Replace the entries. A column is unassessed only in a mesh that has nothing in it."""
         shape = len(self.names), width
         cells = np.setdiff1d(unknown[:, :2] @ [width, 1], known[:, :2] @ [width, 1])
@@ -144,7 +144,7 @@ class Profiles:
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Profiles":
+    def from_bytes(cls, content: bytes) -> Profiles:
         """Read what `to_bytes` wrote."""
         head, *arrays = np.load(io.BytesIO(content)).values()
         names, iris, graphs, shape = json.loads(head.tobytes())

@@ -44,7 +44,7 @@ class Target:
         return ((wanted.function, ()) for wanted in self.requirements)
 
     @classmethod
-    def like(cls, mesh: Mesh) -> "Target":
+    def like(cls, mesh: Mesh) -> Target:
         """Return the target that asks for each function of `mesh` at its heaviest occurrence."""
         heaviest: dict[str, tuple[float, Requirement]] = {}
         for point in mesh.lowest:

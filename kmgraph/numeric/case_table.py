@@ -84,7 +84,7 @@ class Table:
     categorical: Flags
 
     @classmethod
-    def checked(cls, table: ArrayLike, categorical: ArrayLike) -> "Table":
+    def checked(cls, table: ArrayLike, categorical: ArrayLike) -> Table:
         """Return a copy of a caller's table. `categorical` lists column numbers."""
         values = finite_or_missing(table, "The table", 2)
         if not values.size:

@@ -3,10 +3,7 @@
 import importlib
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, Literal, ParamSpec, TypeVar
-
-P = ParamSpec("P")
-R = TypeVar("R")
+from typing import Any, Literal
 
 INTERPRETED_STEPS = 200_000
 """The loop steps that Python runs in about the time it takes to load numba."""
@@ -15,7 +12,7 @@ _lock = threading.Lock()
 _unregistered: list[Callable[..., Any]] = []
 
 
-def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+def subroutine[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call `function`, which stays an ordinary Python function too.
 
     Keep it in the file of the kernels that call it: numba renews a cached kernel only when that
@@ -25,7 +22,7 @@ def subroutine(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """A loop that can run as it is written, or compiled and without the interpreter lock.
 
     `allow` grants the compiler one liberty with rounding: "reassoc" to add terms in any order,

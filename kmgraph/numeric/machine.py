@@ -7,15 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+lazy from threadpoolctl import ThreadpoolController
 
 from kmgraph.errors import LimitError
 from kmgraph.numeric.arrays import Floats
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 _CACHE_LINE = 64
@@ -44,7 +42,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_blas_keeper.cache_clear)
 
 
-def spread(task: Callable[[T], R], items: Sequence[T], *, threaded: bool) -> Iterator[R]:
+def spread[T, R](task: Callable[[T], R], items: Sequence[T], *, threaded: bool) -> Iterator[R]:
     """Yield the result of `task` for each item, in order, using all cores if `threaded`."""
     if threaded and len(items) > 1 and cores() > 1:
         return _pool().map(task, items)
@@ -87,8 +85,6 @@ serial_blas = _SerialBlas()
 
 @cache
 def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -97,11 +93,11 @@ def memory() -> float:
     """Return the bytes of memory that this process could have, or infinity if that is unknown."""
     try:
         installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, ValueError, OSError):
+    except AttributeError, ValueError, OSError:
         return float("inf")
     try:
         return min(installed, int(_CONTAINER_MEMORY.read_text()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return installed
 
 
@@ -116,7 +112,7 @@ def square_of_zeros(meshes: int) -> Floats:
         raise refusal
     try:
         return np.zeros((meshes, meshes))
-    except (MemoryError, ValueError):
+    except MemoryError, ValueError:
         raise refusal from None
 
 

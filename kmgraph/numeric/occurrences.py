@@ -122,7 +122,7 @@ class Occurrences(Brief):
             (len(chosen), self.shape[1]),
         )
 
-    def followed_by(self, other: "Occurrences") -> Self:
+    def followed_by(self, other: Occurrences) -> Self:
         """Return these meshes and then the `other` ones."""
         return type(self)(
             np.append(self.starts, other.starts[1:] + self.starts[-1]),
@@ -158,7 +158,7 @@ def as_occurrences(perfection: Any, layers: Any = None) -> Occurrences:
 def _shape(shape: Any) -> tuple[int, int]:
     try:
         meshes, functions = shape
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"The shape must be (meshes, functions), not {shape!r}.") from None
     meshes = arrays.whole_number(meshes, "The number of meshes", 0)
     functions = arrays.whole_number(functions, "The number of functions", 0)

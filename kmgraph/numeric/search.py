@@ -129,7 +129,7 @@ class Search:
 def in_order(memberships: Floats) -> Floats:
     """Return memberships, classes × meshes, with the classes in order of their first members."""
     inside = _clear_labels(memberships) == np.arange(len(memberships))[:, None]
-    return memberships[np.argsort(inside.argmax(axis=1))]
+    return memberships.take(np.argsort(inside.argmax(axis=1)), axis=0)
 
 
 def _first_best(scores: list[float]) -> int:

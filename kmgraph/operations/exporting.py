@@ -15,6 +15,7 @@ from kmgraph.model.scorecard import Measure
 from kmgraph.model.target import Target
 from kmgraph.operations.results import Download, Output, format_of
 from kmgraph.operations.targeting import resolve
+lazy from kmgraph.formats.documents import write_documents
 
 WRITABLE = (*syntax.FORMATS, "json", *sheets.WRITABLE)
 
@@ -41,8 +42,6 @@ def export(
         quads = described(snapshot.store, entries, snapshot.iris, whole=whole)
         content = syntax.serialize(quads, format)
     elif format == "json":
-        from kmgraph.formats.documents import write_documents
-
         content = write_documents(
             [snapshot.mesh(e) if e.kind == "mesh" else snapshot.target(e) for e in entries]
         )

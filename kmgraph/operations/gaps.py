@@ -53,7 +53,7 @@ class ModuleGap:
     covered: float
     part: Part
     functions: tuple[str, ...]
-    submodules: tuple["ModuleGap", ...]
+    submodules: tuple[ModuleGap, ...]
 
 
 @dataclass(frozen=True, slots=True)

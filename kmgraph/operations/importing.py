@@ -41,7 +41,7 @@ class SheetReport:
         """Return the tree, line by line: the depth, the label, and whether it is a module."""
         lines, above = [], LabelPath()
         for row in self.rows:
-            shared = sum(takewhile(bool, map(str.__eq__, above, row[:-1])))
+            shared = sum(takewhile(bool, map(str.__eq__, above, row[:-1], strict=False)))
             lines += [(depth, row[depth], True) for depth in range(shared, len(row) - 1)]
             lines.append((len(row) - 1, row[-1], False))
             above = row[:-1]

@@ -170,7 +170,7 @@ def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
 
     def profile(group: clustering.MeshClass, totals: NDArray[np.float64]) -> ClassProfile:
         means = (totals / len(group.members)).tolist()
-        modules = tuple(map(ModuleStanding, labels, means, overall.tolist()))
+        modules = tuple(map(ModuleStanding, labels, means, overall.tolist(), strict=True))
         ordered = sorted(modules, key=lambda module: module.overall - module.mean)
         return ClassProfile(
             group.reference,
@@ -181,7 +181,7 @@ def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
             found.approximate,
         )
 
-    return list(map(profile, found.classes, sums))
+    return list(map(profile, found.classes, sums, strict=True))
 
 
 def heat_map(base: KnowledgeBase, *, most: int = _MAPPED) -> HeatMap:

@@ -4,23 +4,22 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pydantic_core
 
 from kmgraph.display import Tabular
 from kmgraph.errors import InputError
-
-if TYPE_CHECKING:
-    from pydantic_core import CoreSchema
+lazy from kmgraph.formats.sheets import WRITABLE, write_table
 
 Output = Annotated[str | os.PathLike[str] | None, "local"]
 """A file to write. Parameters marked `local` are not offered over HTTP."""
 
 
 class _AsLists:
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> "CoreSchema":
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> pydantic_core.CoreSchema:
         return handler.generate_schema(list[list[float]])  # type: ignore[no-any-return]
 
 
@@ -35,7 +34,7 @@ class Download:
     content: bytes = field(repr=False)
     notices: tuple[str, ...] = ()
 
-    def save(self, output: Output) -> "Download":
+    def save(self, output: Output) -> Download:
         """Write the file, if given a path, and return it."""
         if output is not None:
             try:
@@ -47,9 +46,7 @@ class Download:
 
 def to_json(result: Any) -> bytes:
     """Return a result as JSON, with numbers at full precision."""
-    from pydantic_core import to_json
-
-    return to_json(result, fallback=lambda array: array.tolist())
+    return pydantic_core.to_json(result, fallback=lambda array: array.tolist())
 
 
 def format_of(format: str | None, output: Output, choices: Sequence[str]) -> str:
@@ -66,7 +63,5 @@ def as_sheet(
     result: Tabular, name: str, *, format: str | None = None, output: Output = None
 ) -> Download:
     """Return a result's table as an xlsx, CSV or TSV file."""
-    from kmgraph.formats.sheets import WRITABLE, write_table
-
     format = format_of(format, output, tuple(WRITABLE))
     return Download(f"{name}.{format}", write_table(*result.table(), format)).save(output)

@@ -38,7 +38,7 @@ class ScoreColumns:
     width: int
 
     @classmethod
-    def of(cls, snapshot: Snapshot, by: By = "module") -> "ScoreColumns":
+    def of(cls, snapshot: Snapshot, by: By = "module") -> ScoreColumns:
         """Return a base's columns. A function in no module stands for one."""
         if by not in ("module", "function"):
             raise InputError(f"Describe meshes by module or by function, not by {by}.")

@@ -19,6 +19,7 @@ from kmgraph.model.target import Target
 from kmgraph.numeric.clouds.grades import GRADES, level_of
 from kmgraph.operations import frames
 from kmgraph.progress import Progress
+lazy from kmgraph.formats.documents import read_documents
 
 Source = str | os.PathLike[str] | File | Mesh | Target | syntax.RdflibGraph
 """A path, a file's name and bytes, a mesh, a target, a DataFrame or an `rdflib.Graph`."""
@@ -128,8 +129,6 @@ def _read(
     if file.extension in EXTENSIONS:
         contents.sheets[file.name] = read_sheet(file, options, progress=progress)
     elif file.extension == "json":
-        from kmgraph.formats.documents import read_documents
-
         contents.documents[file.name] = read_documents(file)
     elif file.extension in syntax.FORMATS:
         progress(f"Reading {file.name}", 0, 0)

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 from kmgraph.graph import querying, updating
 from kmgraph.graph.querying import Dataset, Form, Setting
 from kmgraph.graph.reading_copy import store_for
-
-Result = TypeVar("Result")
+lazy from kmgraph.operations.sparql_measures import Measures
 
 MEASURES = ("similarity", "matching", "fit", "coverage")
 
@@ -35,11 +33,9 @@ class Job:
         """Carry out the update on the store at `path`."""
         return self._run(lambda s: updating.apply(path, self.sparql, self.dataset, s, lent))
 
-    def _run(self, work: Callable[[Setting], Result]) -> Result:
+    def _run[Result](self, work: Callable[[Setting], Result]) -> Result:
         if not any(name in self.sparql for name in MEASURES):
             return work(Setting(self.prefix, self.services))
-        from kmgraph.operations.sparql_measures import Measures
-
         measures = Measures(self.prefix, self.where)
         result = work(Setting(self.prefix, self.services, measures.by_name()))
         measures.raise_faults()

@@ -13,6 +13,7 @@ from kmgraph.graph.vocabulary import Iris
 from kmgraph.knowledge_base import Snapshot
 from kmgraph.model.names import fold
 from kmgraph.operations.sparql_jobs import MEASURES
+lazy from kmgraph.operations.targeting import scores_for
 
 
 class Measures:
@@ -68,8 +69,6 @@ class Measures:
         return numeric.compare(self._snapshot.profiles.occurrences, first, second)
 
     def _score(self, entry: Entry) -> numeric.Scores | None:
-        from kmgraph.operations.targeting import scores_for
-
         return scores_for(self._snapshot, entry)
 
     def _find(self, given: Argument, *kinds: Kind) -> Entry | None:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from jinja2 import Environment, FileSystemLoader
 
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import KnowledgeBase
@@ -25,9 +26,6 @@ from kmgraph.operations.standings import Standings, check_not_empty
 from kmgraph.operations.targeting import TargetSource, aim_at
 from kmgraph.progress import Progress, silent
 from kmgraph.web.phrases import FILTERS
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 _HERE = Path(__file__).parent
 _RANKED = 1_000
@@ -83,9 +81,7 @@ def report(
 
 
 @cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, FileSystemLoader
-
+def _templates() -> Environment:
     loader = FileSystemLoader(_HERE / "templates")
     templates = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters.update(FILTERS)

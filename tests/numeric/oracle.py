@@ -27,7 +27,7 @@ def shared(a, b):
 def best_shared(ours, theirs):
     few, many = sorted((ours, theirs), key=len)
     pairings = itertools.permutations(many, len(few))
-    return max(sum(map(shared, few, partners)) for partners in pairings)
+    return max(sum(map(shared, few, partners, strict=True)) for partners in pairings)
 
 
 def similarity(v, w):

@@ -17,7 +17,7 @@ def test_the_two_factories():
 def test_pairing_beats_sorting_by_weight():
     v, w = [(3, 0.50), (2, 0.76)], [(3, 0.51), (2, 0.75)]
     by_weight = [sorted(side, key=np.prod) for side in (v, w)]
-    assert sum(map(oracle.shared, *by_weight)) == pytest.approx(2.02)
+    assert sum(map(oracle.shared, *by_weight, strict=True)) == pytest.approx(2.02)
     base = oracle.pack([[(0, *x) for x in side] for side in (v, w)])
     assert compare(base, 0, 1).similarity * sum(map(np.prod, v + w)) / 2 == pytest.approx(3.0)
 

@@ -109,4 +109,4 @@ def test_concurrent_calls_give_the_results_of_one_core(monkeypatch):
 
     monkeypatch.setattr(machine, "cores", lambda: 1)
     for seed, results in enumerate(together):
-        assert all(map(np.array_equal, results, everything(seed)))
+        assert all(map(np.array_equal, results, everything(seed), strict=True))

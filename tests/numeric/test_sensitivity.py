@@ -152,7 +152,7 @@ def test_the_unknowns_agree_with_trying_the_answers(seed):
 
     coverages, winners, decisive = [], set(), set()
     for answers in itertools.product(*((0, target["level"][k], 1) for k in asked)):
-        known = table(map(np.append, entries, (mesh, asked, layer, answers)))
+        known = table(map(np.append, entries, (mesh, asked, layer, answers), strict=True))
         coverages.append(
             score(known, target["function"], target["level"], weight=target["weight"]).coverage
         )

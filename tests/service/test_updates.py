@@ -238,7 +238,7 @@ def test_whatever_an_update_gets_through_the_base_stays_valid(fresh, data):
     sparql = data.draw(st.sampled_from([f"DELETE DATA {{ {quad.triple} }} ;", ""]))
     try:
         update(base, f"{sparql} INSERT DATA {{ {f'{graph} {{ {moved} }}' if graph else moved} }}")
-    except (InputError, ConflictError):
+    except InputError, ConflictError:
         assert sorted(base.snapshot().store, key=str) == quads
     snapshot = base.snapshot()
     assert violations(snapshot.store, "", lambda _: None) == []

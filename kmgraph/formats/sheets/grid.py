@@ -148,7 +148,7 @@ class Grid:
                 for cells in self.rows[rows.start : rows.stop]:
                     cells[columns.start : columns.start + width] = [text] * width
 
-    def turn(self, keep: Container[int]) -> "Grid":
+    def turn(self, keep: Container[int]) -> Grid:
         """Return the grid with rows and columns exchanged, and only the rows in `keep` filled."""
         blank = [""] * len(self.rows[0])
         rows = (texts if row in keep else blank for row, texts in enumerate(self.rows))

@@ -20,7 +20,7 @@ class Report:
     unknown_words: list[str] = field(default_factory=list)
 
     @classmethod
-    def about(cls, grid: Grid) -> "Report":
+    def about(cls, grid: Grid) -> Report:
         """Begin a report with what reading a sheet's bytes had to guess."""
         report = cls()
         if grid.guessed_encoding:

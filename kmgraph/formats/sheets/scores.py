@@ -13,6 +13,7 @@ from kmgraph.formats.sheets.report import Report, at_cells
 from kmgraph.formats.sheets.vocabulary import CROSSES, TICKS, WORDS, word_key
 from kmgraph.model.names import tidy
 from kmgraph.model.scorecard import Score
+lazy from kmgraph.numeric.clouds.grades import GRADES, level_of
 
 UNLISTED = "\0"
 """Stands for a pair of mesh and function that a sheet with one row per score does not list."""
@@ -28,7 +29,7 @@ class Scale:
     high: float = 1.0
 
     @classmethod
-    def parse(cls, text: str | None) -> "Scale":
+    def parse(cls, text: str | None) -> Scale:
         """Read the --scale option.
 
         >>> Scale.parse("5"), Scale.parse("-2 to 2")
@@ -145,8 +146,6 @@ def read_scores(
     scores = {text: key.score(text, words) for text in texts}
     unknown = {text for text, score in scores.items() if score is None}
     if words_in_levels := unknown.difference(*distinct[:products]):
-        from kmgraph.numeric.clouds.grades import GRADES, level_of
-
         for text in words_in_levels:
             if word_key(text) in GRADES:
                 scores[text] = Score(level_of(word_key(text)), tidy(text))

@@ -57,7 +57,7 @@ def read_targets(
             columns.get((role, fold(own))) or columns.get((role, ""))
             for role in (Role.WEIGHT, Role.MUST)
         )
-        demands = []
+        demands: list[Demand | None] = []
         for position, level in enumerate(levels):
             share = weights[weight][position] if weight else 1.0
             needed = musts[must][position] if must else False

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.columns import Role
@@ -14,11 +16,7 @@ from kmgraph.formats.sheets.report import at_cells
 from kmgraph.formats.sheets.scores import UNLISTED
 from kmgraph.formats.sheets.vocabulary import TOTAL_FILLER, TOTAL_WORD, plain
 
-if TYPE_CHECKING:
-    from numpy import float64
-    from numpy.typing import NDArray
-
-    Tally = NDArray[float64]
+type Tally = NDArray[np.float64]
 
 _COLUMNS_COMPARED = 32
 _LEVELS_COMPARED = 4
@@ -33,8 +31,6 @@ class _Arithmetic:
     """
 
     def __init__(self, matrix: Matrix, entries: Sequence[Entry]) -> None:
-        import numpy as np
-
         self._high = matrix.key.scale.high
         self._columns = matrix.score_columns[: len(matrix.products) or None][:_COLUMNS_COMPARED]
         texts = [[entry.texts[column] for column in self._columns] for entry in entries]
@@ -50,7 +46,7 @@ class _Arithmetic:
             [values, values**2, known, rows, weights * values, weights * rows], axis=1
         )
 
-    def compare(self, entry: Entry, tally: "Tally", *, rounded: bool = False) -> int | None:
+    def compare(self, entry: Entry, tally: Tally, *, rounded: bool = False) -> int | None:
         """Return None if the row does not sum up `tally`, else in how many columns that tells.
 
         A column in which all the rows are equal to it tells nothing. With `rounded`, only
@@ -323,8 +319,6 @@ def subtotals(
     figures = [(entry, node) for entry, node in heads if _is_figures(matrix, entry)]
     if not figures:
         return set()
-    import numpy as np
-
     arithmetic = _Arithmetic(matrix, entries)
     leaves = np.zeros((len(parents), *arithmetic.tallies.shape[1:]))
     children = leaves.copy()

@@ -57,7 +57,7 @@ class Catalog:
                     return _read(path)
         except InputError:
             raise
-        except (ValueError, OSError, RuntimeError):
+        except ValueError, OSError, RuntimeError:
             raise InputError(f"The catalog points to {place}, which is no path.") from None
         raise InputError(f"The catalog points to {place}, which is not in the catalog's folder.")
 

@@ -11,12 +11,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+lazy import owlready2
+
 _UNSATISFIABLE = "SELECT ?class { ?class owl:equivalentClass|^owl:equivalentClass owl:Nothing }"
 
 
 def _answer(folder: Path, java: str) -> dict[str, object]:
-    import owlready2  # type: ignore[import-untyped, unused-ignore]
-
     owlready2.JAVA_EXE = java
     world = owlready2.World()
     with (folder / "axioms.nt").open("rb") as axioms:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import pyoxigraph as ox
@@ -18,8 +18,6 @@ from kmgraph.graph.ontologies.source import Source
 from kmgraph.graph.vocabulary import TYPE, below, term
 from kmgraph.model.concept import Concept
 from kmgraph.model.names import fold, tidy
-
-File = TypeVar("File", bound=Source)
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ class Loaded:
     unresolved: tuple[Unresolved, ...]
 
 
-def read_ontologies(
+def read_ontologies[File: Source](
     files: Sequence[File],
     *,
     prefix: str,

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import Stemmer  # type: ignore[import-not-found, unused-ignore]
+lazy from rapidfuzz import fuzz, process
 
 from kmgraph.graph.vocabulary import local_name
 from kmgraph.model.concept import Concept
@@ -60,8 +61,6 @@ def _ranks(
 
 
 def _spelt_alike(concepts: Sequence[Concept], wanted: str, most: int) -> list[Concept]:
-    from rapidfuzz import fuzz, process
-
     names = [(name, place) for place, c in enumerate(concepts) for _, name in _index(c)[0]]
     choices = [name for name, _ in names]
     found = process.extract(

@@ -67,6 +67,6 @@ def _in_utf8(file: Source) -> bytes:
         return content
     try:
         content = content.decode(encoding).encode()
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise InputError(f"{file.name} cannot be read as {encoding}. Save it as UTF-8.") from None
     return content[declared.end() :] if (declared := _DECLARATION.match(content)) else content

@@ -1,15 +1,13 @@
 """Users' XML as a tree, in the sandbox. External entities are refused, and others bounded."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError, Problem
 from kmgraph.graph import sandbox
-
-Result = TypeVar("Result")
 
 BASE = "{http://www.w3.org/XML/1998/namespace}base"
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -20,7 +18,7 @@ def tag(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def read(
+def read[Result](
     name: str, content: bytes, kind: str, convert: Callable[..., Result], *arguments: Any
 ) -> Result:
     """Return `convert(root, *arguments)`, whose `ValueError` means that the file is no `kind`."""
@@ -38,7 +36,7 @@ def read(
     return result
 
 
-def _read(
+def _read[Result](
     name: str, content: bytes, kind: str, convert: Callable[..., Result], arguments: tuple[Any, ...]
 ) -> Result:
     try:

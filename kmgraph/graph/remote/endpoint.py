@@ -138,7 +138,7 @@ class Endpoint:
             raise StorageError(f"The store at {self.name} cut an answer short. Try again.")
         try:
             return list(json.loads(answer.content, strict=False)["results"]["bindings"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             summary = f"The store at {self.name} sent something other than a SPARQL result."
             raise RefusedError(summary, answer.status_code) from None
 

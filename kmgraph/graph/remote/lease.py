@@ -36,7 +36,7 @@ class Lease:
         self.held = control(_claim(self._token))
         """A pattern that matches for as long as nobody has taken the turn away."""
 
-    def __enter__(self) -> "Lease":
+    def __enter__(self) -> Lease:
         try:
             self._acquire()
         except BaseException:

@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 import pyoxigraph as ox
 
@@ -22,7 +22,6 @@ from kmgraph.graph.revisions import NAME, number_of
 FORMAT = 1
 
 Content = Literal["pack", "history"]
-Item = TypeVar("Item")
 
 _BASE, _HEAD, _SHOWN, _NUMBER = own("base"), own("head"), own("shown"), own("number")
 _RECORD = own("record")
@@ -62,7 +61,7 @@ def count_parts(content: bytes) -> int:
     return -(-len(content) // _PART_BYTES)
 
 
-def batched(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+def batched[Item](items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
     """Yield items, so many at a time."""
     return (items[start : start + size] for start in range(0, len(items), size))
 
@@ -118,7 +117,7 @@ class Log:
                 texts = {row["part"]["value"]: row["text"]["value"] for row in rows}
                 try:
                     yield from (base64.b64decode(texts[node.value]) for node in some)
-                except (KeyError, ValueError):
+                except KeyError, ValueError:
                     raise self._damaged(f"a {kind} cannot be read") from None
 
         stream = parts()
@@ -199,7 +198,7 @@ class Log:
             # Both become the names of files.
             if NAME.fullmatch(record.revision) and re.fullmatch("[0-9a-f]{16}", record.base):
                 return record
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except ValueError, TypeError, KeyError, AttributeError:
             pass
         raise self._damaged("a record cannot be read")
 

@@ -37,7 +37,7 @@ class Layer:
     subsets: Indices
     counts: Indices
 
-    def take(self, chosen: Indices) -> "Layer":
+    def take(self, chosen: Indices) -> Layer:
         """Return some of the sets."""
         return Layer(self.items[chosen], self.subsets[chosen], self.counts[chosen])
 

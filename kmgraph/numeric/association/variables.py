@@ -62,7 +62,7 @@ class Variable:
             return float(self.terms[word].distance(self.values(row), seed=seed))
         return 0.0 if self.values(row) == word else float("inf")
 
-    def coarser(self) -> "Variable":
+    def coarser(self) -> Variable:
         """Return the variable with its two closest terms synthesized, if it has more than two."""
         return Variable(self.columns, generalise(self.terms)) if len(self.terms) > 2 else self
 

@@ -4,17 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 from statistics import NormalDist
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.interpolate import LinearNDInterpolator
+lazy from scipy.spatial import QhullError
 
 from kmgraph.errors import InputError
 from kmgraph.numeric.arrays import Floats
 from kmgraph.numeric.clouds import checks
 from kmgraph.numeric.clouds.cloud import Cloud, JointCloud, Shape, axes_of
-
-C = TypeVar("C", bound=Cloud | JointCloud)
 
 _SHAPES: dict[tuple[bool, bool], Shape] = {
     (False, False): "full",
@@ -24,7 +23,7 @@ _SHAPES: dict[tuple[bool, bool], Shape] = {
 }
 
 
-def floating(clouds: Sequence[C], at: ArrayLike) -> C:
+def floating[C: Cloud | JointCloud](clouds: Sequence[C], at: ArrayLike) -> C:
     """Return a cloud centred `at` a place between others, with interpolated width and randomness.
 
     Joint clouds are interpolated within a Delaunay triangle of their centres. Raises InputError
@@ -46,7 +45,7 @@ def floating(clouds: Sequence[C], at: ArrayLike) -> C:
     return _like(clouds[0], made)
 
 
-def synthesize(first: C, second: C) -> C:
+def synthesize[C: Cloud | JointCloud](first: C, second: C) -> C:
     """Return the cloud of "first or second", weighing each by its area up to where they cross.
 
         En_i' = En_i · Φ(|Ex2 − Ex1| / (En1 + En2))        En = En1' + En2'
@@ -56,7 +55,9 @@ def synthesize(first: C, second: C) -> C:
     return _like(first, [_merged(*pair) for pair in zip(*_alike([first, second]), strict=True)])
 
 
-def generalise(terms: Mapping[str, C], pair: tuple[str, str] | None = None) -> dict[str, C]:
+def generalise[C: Cloud | JointCloud](
+    terms: Mapping[str, C], pair: tuple[str, str] | None = None
+) -> dict[str, C]:
     """Return the terms with a `pair` of them, or the two that overlap most, synthesized.
 
     Repeating it climbs a hierarchy of words up to "any".
@@ -70,7 +71,10 @@ def generalise(terms: Mapping[str, C], pair: tuple[str, str] | None = None) -> d
         if isinstance(next(iter(terms.values())), Cloud):
             in_line = sorted(terms, key=lambda word: axes[word][0].centre)
             pairs = list(pairwise(in_line))
-        pair = min(pairs, key=lambda two: math.hypot(*map(_apart, axes[two[0]], axes[two[1]])))
+        pair = min(
+            pairs,
+            key=lambda two: math.hypot(*map(_apart, axes[two[0]], axes[two[1]], strict=True)),
+        )
     if len(set(pair) & set(terms)) != 2:
         raise InputError(f"Name two of the words {', '.join(terms)}, not {pair}.")
     first, second = pair
@@ -90,7 +94,7 @@ def _alike(clouds: Sequence[Cloud | JointCloud]) -> list[tuple[Cloud, ...]]:
     return axes
 
 
-def _like(model: C, axes: list[Cloud]) -> C:
+def _like[C: Cloud | JointCloud](model: C, axes: list[Cloud]) -> C:
     made = axes[0] if len(axes) == 1 else JointCloud(tuple(axes))
     assert isinstance(made, type(model))
     return made
@@ -117,9 +121,6 @@ def _interpolated(centres: Floats, sizes: Floats, place: Floats) -> Floats:
         order = np.argsort(centres[:, 0])
         line = centres[order, 0]
         return np.array([np.interp(place, line, y, np.nan, np.nan) for y in sizes[order, 0].T]).T
-    from scipy.interpolate import LinearNDInterpolator
-    from scipy.spatial import QhullError
-
     try:
         return np.asarray(LinearNDInterpolator(centres, sizes)(place[None])[0], dtype=np.float64)
     except QhullError:

@@ -20,11 +20,11 @@ class Limits(NamedTuple):
     size: float
     cost: float
 
-    def admit(self, other: "Limits") -> bool:
+    def admit(self, other: Limits) -> bool:
         """Return whether `other` is within all three."""
         return all(used <= limit for used, limit in zip(other, self, strict=True))
 
-    def but(self, criterion: Criterion, limit: float) -> "Limits":
+    def but(self, criterion: Criterion, limit: float) -> Limits:
         """Return these limits with one replaced."""
         return self._replace(**{criterion: limit})
 
@@ -49,7 +49,7 @@ class Problem:
     @classmethod
     def of(
         cls, covered: Floats, met: Flags, cost: Floats, owned: Indices, allowed: Flags
-    ) -> "Problem":
+    ) -> Problem:
         """Return the problem of adding `allowed` meshes to the `owned` ones.
 
         `covered` holds each mesh's share of coverage in each requirement, and `met` has a column

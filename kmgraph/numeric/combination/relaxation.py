@@ -36,7 +36,7 @@ class Relaxation:
     total: float
 
     @classmethod
-    def at(cls, thresholds: Floats, deficits: Floats, prices: Floats) -> "Relaxation":
+    def at(cls, thresholds: Floats, deficits: Floats, prices: Floats) -> Relaxation:
         """Return the relaxation of meshes × columns at these thresholds."""
         total = float(thresholds.sum())
         gains = total - np.minimum(deficits, thresholds).sum(axis=1)

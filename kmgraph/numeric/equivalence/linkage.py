@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import linkage
 
 from kmgraph.numeric.arrays import Floats
 from kmgraph.numeric.equivalence.tree import Tree
@@ -12,8 +13,6 @@ def linked(similarity: Floats, method: Literal["single", "average"]) -> Tree:
     """Return the tree of a linkage. Single linkage gives the transitive closure."""
     if len(similarity) == 1:
         return Tree(np.zeros(1, dtype=np.int64), np.empty(0))
-    from scipy.cluster.hierarchy import linkage
-
     # Negating, unlike 1 − r, rounds nothing, so an equivalence comes back bit for bit.
     distances = np.concatenate([-row[i + 1 :] for i, row in enumerate(similarity)])
     steps = linkage(distances, method)

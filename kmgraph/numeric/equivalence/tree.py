@@ -16,7 +16,7 @@ class Tree:
     gaps: Floats
 
     @classmethod
-    def from_children(cls, children: Indices, levels: Floats, root: int) -> "Tree":
+    def from_children(cls, children: Indices, levels: Floats, root: int) -> Tree:
         """Lay out a binary tree whose node N + k has `children[k]` and `levels[k]`."""
         leaves, pairs = len(children) + 1, children.tolist()
         order, joints, waiting = list[int](), list[int](), list[int]()
@@ -40,7 +40,7 @@ class Tree:
         """Return the sum of squared differences from `similarity`, each pair counted once."""
         return float(sum(np.square(similarity[i, rest] - x).sum() for i, rest, x in self.rows()))
 
-    def standard(self) -> "Tree":
+    def standard(self) -> Tree:
         """Return the same matrix in the paper's standard form, which depends on the matrix alone.
 
         Of the parts into which a group falls at its lowest level, the smallest comes first, and

@@ -75,7 +75,7 @@ def choose_counts(
 
 
 def _keys(ladders: Sequence[Ladder], counts: Indices) -> Keys:
-    return groups.joined(np.array(list(map(Ladder.keys, ladders, counts.tolist()))))
+    return groups.joined(np.array(list(map(Ladder.keys, ladders, counts.tolist(), strict=True))))
 
 
 def _enumerated(ladders: Sequence[Ladder], least: Indices, labels: Indices) -> Indices:

@@ -84,9 +84,9 @@ def learn_cases(
             counts, fewest = choose_counts(ladders, counts, attainable, seed, progress)
         else:
             counts[numeric] = np.minimum(counts[numeric], _counts(intervals, int(numeric.sum())))
-        cuts = list(map(Ladder.cuts, ladders, counts.tolist()))
+        cuts = list(map(Ladder.cuts, ladders, counts.tolist(), strict=True))
 
-    codes = np.column_stack(list(map(groups.code, data.values.T, cuts)))
+    codes = np.column_stack(list(map(groups.code, data.values.T, cuts, strict=True)))
     keys = groups.attribute_keys(codes)
     together = groups.joined(keys)
     found, minimal = smallest_reduct(keys[preferred], groups.settled(together, labels), progress)

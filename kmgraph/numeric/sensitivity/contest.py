@@ -1,7 +1,7 @@
 """A target and the meshes that compete for it, with each score taken apart into its terms."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeVar, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,6 @@ from kmgraph.numeric.occurrences import Occurrences
 
 Measure = Literal["fit", "coverage"]
 
-T = TypeVar("T")
 
 _BYTES_PER_TERM = 64
 
@@ -79,7 +78,7 @@ class Contest:
         self.first, self.second = self.in_order(self.scores.fit, self.scores.coverage)
         self.winner = int(selection.rank(self.first, self.second, missed=self.failed, top=1)[0])
 
-    def in_order(self, fit: T, coverage: T) -> tuple[T, T]:
+    def in_order[T](self, fit: T, coverage: T) -> tuple[T, T]:
         """Return the one that decides, then the one that breaks ties."""
         return (fit, coverage) if self.rank_by == "fit" else (coverage, fit)
 

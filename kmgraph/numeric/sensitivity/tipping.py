@@ -103,7 +103,7 @@ class _Scaled:
     total: Ratio
     part: Ratio
 
-    def of(self, meshes: Indices) -> "_Scaled":
+    def of(self, meshes: Indices) -> _Scaled:
         def taken(terms: Floats) -> Floats:
             return terms if terms.shape[-1] == 1 else terms[..., meshes]
 

@@ -98,7 +98,7 @@ def unknown_ranges(contest: Contest, unassessed: Occurrences, *, top: int | None
         contest.scores.coverage,
         highest,
         np.flatnonzero(challengers),
-        tuple(map(Question, *columns)),
+        tuple(map(Question, *columns, strict=True)),
         len(open_pairs),
     )
 
@@ -125,7 +125,7 @@ class _Standing:
     first: Floats
     second: Floats
 
-    def of(self, place: int) -> "_Standing":
+    def of(self, place: int) -> _Standing:
         return _Standing(
             self.mesh[[place]], self.failed[[place]], self.first[[place]], self.second[[place]]
         )
@@ -138,7 +138,7 @@ class _Standing:
             ]
         )
 
-    def beats(self, other: "_Standing") -> Flags:
+    def beats(self, other: _Standing) -> Flags:
         ahead = self.mesh < other.mesh
         for lead in (self.second - other.second, self.first - other.first):
             ahead = np.where(np.abs(lead) > NOISE, lead > 0, ahead)

@@ -43,7 +43,7 @@ class Splits:
     missing_left: Flags
 
     @classmethod
-    def offered(cls, sample: Sample, rows: Indices, steps: int, least_rows: int) -> "Splits":
+    def offered(cls, sample: Sample, rows: Indices, steps: int, least_rows: int) -> Splits:
         """Return the splits that leave at least `least_rows` on each side."""
         values = sample.table.values[rows[:, None], sample.columns].T
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)

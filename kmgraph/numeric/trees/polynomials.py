@@ -65,7 +65,7 @@ class Polynomial:
     high: float = np.inf
 
     @classmethod
-    def fitted(cls, terms: Floats, outcome: Floats) -> "Polynomial":
+    def fitted(cls, terms: Floats, outcome: Floats) -> Polynomial:
         """Return the least-squares fit, trusted for one range beyond the outcomes on each side."""
         mean, low, high = outcome.mean(), outcome.min(), outcome.max()
         coefficients = solve(terms.T @ terms, terms.T @ (outcome - mean))

@@ -21,7 +21,7 @@ class Sample:
     columns: Indices
 
     @classmethod
-    def checked(cls, table: ArrayLike, outcome: ArrayLike, categorical: ArrayLike) -> "Sample":
+    def checked(cls, table: ArrayLike, outcome: ArrayLike, categorical: ArrayLike) -> Sample:
         """Return a caller's table, to be learned from in the rows whose outcome is not NaN."""
         data = Table.checked(table, categorical)
         values = finite_or_missing(outcome, "The outcome", 1)

@@ -85,7 +85,7 @@ class Tree(display.Tabular):
             for rule in self.rules()
         )
 
-    def pruned(self, table: ArrayLike, outcome: ArrayLike) -> "Tree":
+    def pruned(self, table: ArrayLike, outcome: ArrayLike) -> Tree:
         """Return the tree without the subtrees that do not lower its error on other rows.
 
         The error is the number of wrong classes, or for a model tree the sum of squares.
@@ -110,7 +110,7 @@ class Tree(display.Tabular):
                 splits.add(at)
         return self._keeping(splits)
 
-    def _keeping(self, splits: set[int]) -> "Tree":
+    def _keeping(self, splits: set[int]) -> Tree:
         place = {0: 0}
         for at, node in enumerate(self.nodes):
             if node.parent in splits and node.parent in place:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from kmgraph.numeric.arrays import Floats, Indices
 from kmgraph.numeric.trees.models import Fitter, Model, eligible
@@ -118,8 +119,6 @@ def _verdict(
     misses: Floats, error: float, baseline: Floats, distinct: Indices, models: int
 ) -> Verdict:
     """Judge the lead over the median by a paired t-test, corrected for the number of models."""
-    from scipy.special import stdtrit
-
     if error >= baseline.mean() * (1 - _LEAST_GAIN):
         return "no-better"
     lead = (baseline - misses)[distinct]

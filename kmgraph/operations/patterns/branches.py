@@ -16,14 +16,14 @@ class Branch:
     start: int
     stop: int
     level: float
-    parts: tuple["Branch", ...] = ()
+    parts: tuple[Branch, ...] = ()
 
     @property
     def size(self) -> int:
         """The number of meshes."""
         return self.stop - self.start
 
-    def tips(self) -> list["Branch"]:
+    def tips(self) -> list[Branch]:
         """Return the single meshes and the folded branches, in order."""
         return [tip for part in self.parts for tip in part.tips()] or [self]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
+lazy from pydantic import TypeAdapter
 
 from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError, LimitError
@@ -89,7 +90,7 @@ class FamilyTree(Tabular):
     alike: float = ALIKE
     near_duplicates: tuple[Pair, ...] = ()
 
-    def at(self, cut: float | None = None, alike: float = ALIKE) -> "FamilyTree":
+    def at(self, cut: float | None = None, alike: float = ALIKE) -> FamilyTree:
         """Return the same tree with another cut. By default that is where groups are clearest."""
         cut = clearest_cut(self.joins) if cut is None else cut
         least = arrays.degrees([alike], "The similarity of near-duplicates")[0] - NOISE
@@ -193,8 +194,6 @@ def _cache(snapshot: Snapshot, method: Method) -> str:
 
 
 def _from_json(content: bytes) -> FamilyTree:
-    from pydantic import TypeAdapter
-
     return TypeAdapter(FamilyTree).validate_json(content)
 
 

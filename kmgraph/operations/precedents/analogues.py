@@ -47,7 +47,7 @@ class Query:
     notices: tuple[str, ...] = ()
 
     @classmethod
-    def typed(cls, table: DataTable, given: Values) -> "Query":
+    def typed(cls, table: DataTable, given: Values) -> Query:
         """Read what a user gave. Raises `InputError` for an unknown column or a faulty number."""
         codes, values, notices = np.full(len(table.columns), np.nan), dict[str, Value](), []
         for name, typed in entries(given, table.names):
@@ -73,7 +73,7 @@ class Query:
         return cls(codes, in_order, tuple(notices))
 
     @classmethod
-    def coded(cls, table: DataTable, codes: Floats) -> "Query":
+    def coded(cls, table: DataTable, codes: Floats) -> Query:
         """Return the case that has these codes."""
         pairs = zip(table.columns, codes.tolist(), strict=True)
         return cls(codes, {c.name: value_of(c, code) for c, code in pairs if not math.isnan(code)})

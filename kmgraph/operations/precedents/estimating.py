@@ -227,7 +227,7 @@ def _estimation(records: Records, learned: Estimator) -> Estimation:
         )
 
     names = (table.rows[row] for row in learned.sample.rows)
-    held_out = tuple(map(HeldOut, names, known.tolist(), learned.held_out.tolist()))
+    held_out = tuple(map(HeldOut, names, known.tolist(), learned.held_out.tolist(), strict=True))
     return Estimation(
         source=table.name,
         attribute=outcome.name,

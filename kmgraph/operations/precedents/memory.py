@@ -1,18 +1,16 @@
 """What was learned from a base, kept for as long as its revision is in use."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from kmgraph.knowledge_base import Snapshot
-
-Learned = TypeVar("Learned")
 
 _MOST_KEPT = 8
 _kept: WeakKeyDictionary[Snapshot, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-def remembered(snapshot: Snapshot, key: Hashable, learn: Callable[[], Learned]) -> Learned:
+def remembered[Learned](snapshot: Snapshot, key: Hashable, learn: Callable[[], Learned]) -> Learned:
     """Return what `learn` gives, without learning it again for the last few keys."""
     known = _kept.get(snapshot, {})
     if key not in known:

@@ -94,7 +94,7 @@ class ClassTable:
     learned: CaseBase
 
     @classmethod
-    def of(cls, snapshot: Snapshot, classes: Classes, progress: Progress) -> "ClassTable":
+    def of(cls, snapshot: Snapshot, classes: Classes, progress: Progress) -> ClassTable:
         """Learn the classes from the scores. What is not assessed is 0, as in the classes."""
         meshes, layout = snapshot.profiles, ScoreColumns.of(snapshot, "function")
         number = {name: at for at, group in enumerate(classes.classes) for name in group.members}
@@ -104,7 +104,7 @@ class ClassTable:
         kept = _most_telling(layout.scores(meshes.occurrences, labels), np.bincount(labels))
         functions = [layout.functions[at][0] for at in kept]
         scores = numeric.best_perfections(meshes.occurrences, [f.position for f in functions])
-        columns = tuple(map(DataColumn, (layout.names[at] for at in kept), scores.T))
+        columns = tuple(map(DataColumn, (layout.names[at] for at in kept), scores.T, strict=True))
         notices = [
             f"Of {len(layout.names):,} functions, the {len(kept)} in which the classes differ most "
             "were considered."

@@ -181,7 +181,9 @@ def _findings(table: DataTable, decisions: tuple[str, ...], learned: CaseBase, r
             * (not learned.minimal)
         )
     cuts = (tuple(own.tolist()) for own in learned.cuts)
-    factors = map(Factor, names, learned.weights.tolist(), learned.significance.tolist(), cuts)
+    factors = map(
+        Factor, names, learned.weights.tolist(), learned.significance.tolist(), cuts, strict=True
+    )
     return Cases(
         source=table.name,
         cases=count,

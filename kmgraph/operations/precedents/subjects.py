@@ -43,7 +43,7 @@ class Records:
     subjects: tuple[Subject, ...] = ()
 
     @classmethod
-    def of_table(cls, table: DataTable, column: str | None, given: Values) -> "Records":
+    def of_table(cls, table: DataTable, column: str | None, given: Values) -> Records:
         """Return a user's table, with only the columns that are known of the cases to estimate.
 
         The error that is measured then holds for them.
@@ -64,7 +64,7 @@ class Records:
         return cls(data, outcome).for_blanks()
 
     @classmethod
-    def of_base(cls, snapshot: Snapshot, attribute: str | None, by: By) -> "Records":
+    def of_base(cls, snapshot: Snapshot, attribute: str | None, by: By) -> Records:
         """Return the meshes' scores and one attribute. A target has no other attributes."""
         table = base_table(snapshot, by)
         scores = table.only(column.name for column in table.columns if column.kind != "attribute")
@@ -80,7 +80,7 @@ class Records:
             raise InputError("The base has no functions to estimate from.")
         return cls(scores, outcome_of(attributes, attribute))
 
-    def for_blanks(self) -> "Records":
+    def for_blanks(self) -> Records:
         """Estimate the rows that have no outcome, if anything is known of them."""
         codes = self.table.codes()
         rows = np.flatnonzero(self.outcome.missing & ~np.isnan(codes).all(axis=1))
@@ -91,7 +91,7 @@ class Records:
         cut = f"Of {len(rows):,} rows without a value, the first {MOST_ESTIMATES:,} are estimated."
         return replace(self._noting(*[cut] * (len(rows) > MOST_ESTIMATES)), subjects=subjects)
 
-    def for_mesh(self, name: str) -> "Records":
+    def for_mesh(self, name: str) -> Records:
         """Estimate a mesh from the others, so that its own value cannot give the answer away."""
         row, values = self.table.rows.index(name), self.outcome.values.copy()
         values[row] = np.nan
@@ -99,7 +99,7 @@ class Records:
         subject = Subject(name, query, self._stated([name]))
         return Records(self.table, replace(self.outcome, values=values), (subject,))
 
-    def for_target(self, aim: Aim, by: By) -> "Records":
+    def for_target(self, aim: Aim, by: By) -> Records:
         """Estimate a system that has the target's levels, and nothing else."""
         asked = aim.target.requirements
         functions = [
@@ -115,7 +115,7 @@ class Records:
         subject = Subject(aim.target.name, Query.coded(self.table, codes))
         return replace(self._noting(*aim.notices, *notices * bool(unknown)), subjects=(subject,))
 
-    def for_combination(self, snapshot: Snapshot, expression: str, by: By) -> "Records":
+    def for_combination(self, snapshot: Snapshot, expression: str, by: By) -> Records:
         """Estimate one system that does what an expression such as `W4 + W8` gives."""
         sources: dict[str, None] = {}
 
@@ -135,7 +135,7 @@ class Records:
         values = ((name, self.outcome.values[self.table.rows.index(name)]) for name in names)
         return {name: float(value) for name, value in values if not np.isnan(value)}
 
-    def _noting(self, *notices: str) -> "Records":
+    def _noting(self, *notices: str) -> Records:
         return replace(self, table=replace(self.table, notices=(*self.table.notices, *notices)))
 
 

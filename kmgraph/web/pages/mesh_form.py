@@ -48,7 +48,7 @@ class MeshForm:
     _cells: dict[tuple[str, str], list[Cell]] = field(default_factory=dict)
 
     @classmethod
-    def from_mesh(cls, mesh: Mesh) -> "MeshForm":
+    def from_mesh(cls, mesh: Mesh) -> MeshForm:
         """Fill the form in. A point's first father is in its row; others, and flows, in links."""
         labels = Counter(fold(point.label) for point in mesh.points)
         handles = {
@@ -78,7 +78,7 @@ class MeshForm:
         return form
 
     @classmethod
-    def from_fields(cls, fields: MultiDict[str, str]) -> "MeshForm":
+    def from_fields(cls, fields: MultiDict[str, str]) -> MeshForm:
         """Read a submitted form, without its blank rows."""
         form = cls(fields.get("name", ""), unassessed=fields.get("unassessed", ""))
         for table, columns in COLUMNS.items():

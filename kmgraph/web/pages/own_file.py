@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, render_template, request
@@ -19,8 +19,6 @@ from kmgraph.web.failures import status_of
 from kmgraph.web.steps import steps
 from kmgraph.web.uploads import kept
 
-Value = TypeVar("Value")
-
 _GIVEN = "given:"
 
 
@@ -35,7 +33,7 @@ class OwnFile:
     legend: str
 
     @classmethod
-    def asked(cls) -> "OwnFile":
+    def asked(cls) -> OwnFile:
         """Return what the URL says. The ticket is empty if there is no file."""
         names = "ticket", "sheet", "scale", "skip", "legend"
         return cls(*(request.args.get(name, "").strip() for name in names))
@@ -94,7 +92,7 @@ def typed_case() -> dict[str, str]:
     return {k.removeprefix(_GIVEN): v for k, v in fields if k.startswith(_GIVEN) and v.strip()}
 
 
-def asked(name: str, read: Callable[[str], Value], default: Value) -> Value:
+def asked[Value](name: str, read: Callable[[str], Value], default: Value) -> Value:
     """Return a field of the URL, or the default if it is blank."""
     text = request.args.get(name, "").strip()
     return read(text) if text else default

@@ -3,16 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 from flask import request
 
-Item = TypeVar("Item")
-
 
 @dataclass(frozen=True)
-class Page(Generic[Item]):
+class Page[Item]:
     """Page `number` of `last`, out of `total` items."""
 
     items: Sequence[Item]
@@ -26,7 +23,7 @@ class Page(Generic[Item]):
         return "?" + urlencode([*others, ("page", number)])
 
 
-def page_of(items: Sequence[Item], size: int = 50) -> Page[Item]:
+def page_of[Item](items: Sequence[Item], size: int = 50) -> Page[Item]:
     """Return the page that the request asks for, or the nearest that exists."""
     last = max(1, math.ceil(len(items) / size))
     number = min(max(request.args.get("page", 1, type=int), 1), last)

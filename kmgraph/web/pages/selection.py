@@ -35,7 +35,7 @@ class _Outcome:
     error: KmgraphError | None = None
 
     @classmethod
-    def of(cls, form: TargetForm, *, insist: bool) -> "_Outcome":
+    def of(cls, form: TargetForm, *, insist: bool) -> _Outcome:
         try:
             target = form.target()
             if not target.requirements and not insist:

@@ -8,7 +8,6 @@ and `is:`.
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TypeVar
 
 from kmgraph import limits
 from kmgraph.errors import InputError, Problem
@@ -23,8 +22,6 @@ from kmgraph.model.weights import HEAVIEST, ModuleWeight
 from kmgraph.operations.aim import modules_of
 from kmgraph.operations.sources import level_from
 from kmgraph.web.pages.typed import as_typed, number_from, whole_from
-
-Read = TypeVar("Read")
 
 OF_FUNCTION = ("level", "weight", "must", "layer")
 OF_MODULE = ("all", "total")
@@ -132,7 +129,7 @@ class TargetForm:
         name = self.fields.get("name", "Target")
         return Target(requirements, self.rank_by, name, tuple(modules), bounds)
 
-    def _read(self, key: str, read: Callable[[str], Read]) -> Read | None:
+    def _read[Read](self, key: str, read: Callable[[str], Read]) -> Read | None:
         try:
             return read(self.fields[key]) if key in self.fields else None
         except InputError as error:

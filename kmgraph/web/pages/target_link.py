@@ -31,7 +31,7 @@ class TargetLink:
     notices: tuple[str, ...] = ()
 
     @classmethod
-    def requested(cls, snapshot: Snapshot) -> "TargetLink":
+    def requested(cls, snapshot: Snapshot) -> TargetLink:
         """Read the request: a form's fields, an uploaded file, or a name to start from."""
         values = {**request.values, **dict(parse_qsl(request.form.get("fields", "")))}
         form = TargetForm(snapshot, values.items())

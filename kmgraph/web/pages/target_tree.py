@@ -22,7 +22,7 @@ class Node:
     label: str
     is_open: bool
     is_hidden: bool
-    below: list["Node"]
+    below: list[Node]
     functions: list[tuple[str, bool]]
 
 

@@ -14,7 +14,7 @@ def similarity(scorecard, first, second):
     """The paper's measure where every function is on one layer."""
     columns = {p.name: [score.perfection or 0 for score in p.scores] for p in scorecard.products}
     a, b = columns[first], columns[second]
-    return 2 * sum(map(min, a, b)) / (sum(a) + sum(b))
+    return 2 * sum(map(min, a, b, strict=True)) / (sum(a) + sum(b))
 
 
 def real(name, **keywords):

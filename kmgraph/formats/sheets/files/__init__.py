@@ -10,6 +10,8 @@ from kmgraph.formats.sheets.files.delimited import read_delimited
 from kmgraph.formats.sheets.files.ods import read_ods
 from kmgraph.formats.sheets.grid import Book, Grid
 from kmgraph.progress import Progress
+lazy from kmgraph.formats.sheets.files.xls import read_xls
+lazy from kmgraph.formats.sheets.files.xlsx import read_xlsx
 
 _WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
 EXTENSIONS = (*_WORKBOOKS, "csv", "tsv", "txt")
@@ -43,14 +45,10 @@ def read_grids(file: File, progress: Progress) -> list[Grid]:
 
 def _read_workbook(file: File, book: Book) -> None:
     if file.content.startswith(_COMPOUND_DOCUMENT):
-        from kmgraph.formats.sheets.files.xls import read_xls
-
         read_xls(file, book)
         return
     with open_archive(file) as archive:
         if "content.xml" in archive.namelist():
             read_ods(archive, book)
         else:
-            from kmgraph.formats.sheets.files.xlsx import read_xlsx
-
             read_xlsx(file, archive, book)

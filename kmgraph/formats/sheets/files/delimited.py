@@ -7,6 +7,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+lazy import chardet
+lazy from clevercsv.consistency import ConsistencyDetector
+lazy from clevercsv.dialect import SimpleDialect
+
 from kmgraph import limits
 from kmgraph.errors import InputError
 from kmgraph.formats.file import File
@@ -76,8 +80,6 @@ def write_delimited(rows: Iterable[Sequence[str]], separator: str) -> bytes:
 
 
 def _decode(file: File) -> tuple[str, str]:
-    import chardet
-
     found = chardet.detect(_telling_cells(file.content), include_encodings=_ENCODINGS)
     encoding = found["encoding"] or "utf-8"
     try:
@@ -101,9 +103,6 @@ def _telling_cells(content: bytes) -> bytes:
 
 
 def _separator(sample: str) -> str:
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     dialects = [SimpleDialect(mark, '"', "") for mark in _SEPARATORS if mark in sample]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     best = max(dialects, key=lambda dialect: scores[dialect].Q or 0, default=None)

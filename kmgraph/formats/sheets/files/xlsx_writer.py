@@ -11,8 +11,14 @@ from itertools import chain, product
 from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import WriteOnlyCell
+lazy from openpyxl.styles import Font, PatternFill
+lazy from openpyxl.worksheet.datavalidation import DataValidation
+
 from kmgraph.formats.sheets.cells import FORMULA_STARTS
 from kmgraph.formats.sheets.grid import letter
+lazy from kmgraph.numeric.clouds.grades import GRADES
 
 Value = str | float | None
 Input = Literal["level", "weight", "must"]
@@ -53,11 +59,6 @@ class Page:
 
 def write_xlsx(pages: Sequence[Page]) -> bytes:
     """Return a workbook with fitted columns and frozen headers. No text becomes a formula."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font, PatternFill
-    from openpyxl.worksheet.datavalidation import DataValidation
-
     workbook = Workbook(write_only=True)
     bodies = {}
     for number, page in enumerate(pages, start=1):
@@ -106,8 +107,6 @@ def write_xlsx(pages: Sequence[Page]) -> bytes:
 
 def _rule(kind: Input, cell: str) -> dict[str, Any]:
     """Return what may be typed into a column, of which `cell` is the first."""
-    from kmgraph.numeric.clouds.grades import GRADES
-
     is_grade = ",".join(f'{cell}="{grade}"' for grade in GRADES)
     words = {"cell": cell, "is_grade": is_grade, "grades": ", ".join(GRADES)}
     return {name: text.format(**words) for name, text in _RULES[kind].items()}

@@ -133,7 +133,7 @@ def import_() -> ResponseReturnValue:
     else:
         try:
             file = File(form["name"], base64.b64decode(form["content"]))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise BadRequest("Choose an SSSOM file.") from None
     options = {"confirm": "confirm" in form, "replace": "replace" in form}
     try:
