@@ -16,7 +16,7 @@ Each name is loaded when it is first used, so that a command pays only for its o
 lazy from kmgraph import errors, limits, numeric
 lazy from kmgraph.errors import KmgraphError
 lazy from kmgraph.example import EXAMPLE
-lazy from kmgraph.formats.file import File
+lazy from kmgraph.file import File
 lazy from kmgraph.formats.sheets import SheetOptions
 lazy from kmgraph.knowledge_base import KnowledgeBase
 lazy from kmgraph.knowledge_base import KnowledgeBase as open

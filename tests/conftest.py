@@ -1,6 +1,12 @@
+import threading
+from functools import partial
+
 import pytest
+from flask import Flask
 from hypothesis import HealthCheck, settings
+from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import sync_playwright
+from werkzeug.serving import make_server
 
 import kmgraph
 from kmgraph.web.app import create_app
@@ -17,6 +23,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _templates_compiled_once(tmp_path_factory):
+    cache = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    Flask.jinja_environment = staticmethod(partial(Flask.jinja_environment, bytecode_cache=cache))
 
 
 @pytest.fixture
@@ -50,22 +62,32 @@ def client(base):
 
 @pytest.fixture
 def url(base):
+    """The base behind `kmgraph serve`."""
     with serving(base) as address:
         yield address
 
 
+@pytest.fixture
+def site(base):
+    """The base served from this process, which starts much sooner than `url`."""
+    server = make_server("127.0.0.1", 0, create_app(base), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    yield f"http://127.0.0.1:{server.port}/"
+    server.shutdown()
+
+
 @pytest.fixture(scope="session")
 def browser():
-    path = program("chromium", "chromium-browser", "google-chrome")
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
-def page(browser, url):
+def page(browser, site):
     """A page on the served base. Script errors and blocked resources fail the test."""
     faults = []
-    with browser.new_context(base_url=url) as context:
+    with browser.new_context(base_url=site) as context:
         page = context.new_page()
         page.set_default_timeout(15_000)
         page.on("pageerror", faults.append)

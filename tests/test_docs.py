@@ -16,7 +16,6 @@ import kmgraph
 from docs import generate
 from tests.files import ROOT
 from tests.samples import text
-from tests.servers import serving
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -31,30 +30,29 @@ def name_of(page):
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=name_of)
-def test_the_examples_run(base, tmp_path, page):
+def test_the_examples_run(base, site, tmp_path, page):
     if page.parent.name != "tutorials":
         kmgraph.load_example(base)
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "KMGRAPH_BASE": str(base.directory)}
     printed = ""
-    with serving(base) as url:
-        for language, name, code in blocks(page):
-            if name:
-                (tmp_path / name).write_text(code, "utf-8")
-            elif language in ("json", "turtle"):
-                file = text("example.json" if language == "json" else "example.ttl", code)
-                assert kmgraph.import_(base, file).meshes[0].status == "added"
-            elif language == "sparql":
-                assert kmgraph.query(base, code).table()[1]
-            elif language == "output":
-                assert [line for line in code.splitlines() if line not in printed] == [], printed
-            else:
-                program = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
-                code = code.replace("http://localhost:8000/", url).replace("curl ", "curl --fail ")
-                streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-                run = subprocess.run([*program, code], cwd=tmp_path, env=environment, **streams)
-                printed = run.stdout
-                assert run.returncode == 0, printed
+    for language, name, code in blocks(page):
+        if name:
+            (tmp_path / name).write_text(code, "utf-8")
+        elif language in ("json", "turtle"):
+            file = text("example.json" if language == "json" else "example.ttl", code)
+            assert kmgraph.import_(base, file).meshes[0].status == "added"
+        elif language == "sparql":
+            assert kmgraph.query(base, code).table()[1]
+        elif language == "output":
+            assert [line for line in code.splitlines() if line not in printed] == [], printed
+        else:
+            program = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
+            code = code.replace("http://localhost:8000/", site).replace("curl ", "curl --fail ")
+            streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+            run = subprocess.run([*program, code], cwd=tmp_path, env=environment, **streams)
+            printed = run.stdout
+            assert run.returncode == 0, printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

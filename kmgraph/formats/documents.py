@@ -19,7 +19,7 @@ from pydantic import (
 
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError, Problem
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.model.attributes import Limit
 from kmgraph.model.mesh import Complexity, Mesh, Message, Point
 from kmgraph.model.names import did_you_mean, nearest, quoted, tidy

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 lazy import yaml
 
 from kmgraph.errors import InputError, Problem
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import cells
 from kmgraph.model.link import Link, LinkStatus, Relation
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError, Problem
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.entries import Entry
 from kmgraph.formats.sheets.files import EXTENSIONS, read_grids

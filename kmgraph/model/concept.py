@@ -19,7 +19,8 @@ class Concept:
 
     `parents` are the IRIs of the next broader concepts. A function has the labels of its
     `modules` instead, outermost first. `notation` is a code such as `4.2.1`. A property has the
-    IRIs of the classes in its domain and range as `ends`.
+    IRIs of the classes in its domain and range as `ends`. `equivalents` are the IRIs of the named
+    classes that its ontology calls equivalent to it.
     """
 
     iri: str
@@ -32,3 +33,4 @@ class Concept:
     modules: tuple[str, ...] = ()
     notation: str = ""
     ends: tuple[str, ...] = ()
+    equivalents: tuple[str, ...] = ()

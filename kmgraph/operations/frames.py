@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import write_table
 from kmgraph.formats.sheets.grid import BLANKS, StoredNumber, check_extent
 from kmgraph.model.attributes import shown

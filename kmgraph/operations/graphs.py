@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from kmgraph.errors import NotFoundError, StaleError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph import classes, descriptions, graphs, resources, syntax
 from kmgraph.graph.dataset import Store
 from kmgraph.graph.resources import Resource

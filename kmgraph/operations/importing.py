@@ -9,7 +9,7 @@ from itertools import chain, takewhile
 from kmgraph.display import Brief
 from kmgraph.errors import ConflictError, InputError, InvalidMeshError, Problem
 from kmgraph.example import EXAMPLE
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import SheetOptions, Understanding
 from kmgraph.graph import syntax, validation
 from kmgraph.graph.own_shapes import OwnShapes

@@ -181,7 +181,8 @@ def profiles_of(snapshot: Snapshot, found: Classes) -> list[ClassProfile]:
             found.approximate,
         )
 
-    return list(map(profile, found.classes, sums, strict=True))
+    # A last row of sums holds the meshes that are newer than the classes, if there are any.
+    return list(map(profile, found.classes, sums, strict=False))
 
 
 def heat_map(base: KnowledgeBase, *, most: int = _MAPPED) -> HeatMap:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from kmgraph.errors import ConflictError, InputError, NotFoundError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph import graphs, revisions, sandbox
 from kmgraph.graph import history as archive
 from kmgraph.graph.history import Past

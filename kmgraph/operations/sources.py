@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import EXTENSIONS, Reading, SheetOptions, read_sheet
 from kmgraph.graph import intake, syntax
 from kmgraph.graph.vocabulary import Iris, below

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.formats.sheets.choice import only_sheet
 from kmgraph.formats.sheets.data import data_table_of, data_table_on

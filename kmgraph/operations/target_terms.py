@@ -65,11 +65,8 @@ def terms_on_offer(snapshot: Snapshot) -> list[str]:
     met = [
         iri
         for iri, inside in known.within.items()
-        if iri in known.terms and any(other in snapshot.catalogue for other, _ in inside)
+        if any(other in snapshot.catalogue for other, _ in inside)
     ]
-    seen = set(met)
-    for iri in met:
-        met += (new := [p for p in known.terms[iri].parents if p in known.terms and p not in seen])
-        seen.update(new)
+    met = [iri for iri in known.above(met) if iri in known.terms]
     names = (name_of(snapshot, known.terms[iri]) for iri in met[-_MOST_OFFERED:])
     return sorted(names, key=natural_order)

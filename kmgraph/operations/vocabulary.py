@@ -47,14 +47,24 @@ class Vocabulary:
                 self.within.setdefault(link.object, []).append((link.subject, link))
             if link.status == "confirmed" and link.relation in ("exact", "narrower"):
                 self.within.setdefault(link.subject, []).append((link.object, link))
+        self.aligned: dict[str, list[str]] = {
+            iri: [other for other, _ in inside if other in self.terms]
+            for iri, inside in self.within.items()
+            if iri in self.terms
+        }
+        """For each term, those that a link or an equivalence puts in it beside its children."""
+        for term in self.terms.values():
+            for other in term.equivalents:
+                self.aligned.setdefault(term.iri, []).append(other)
+                self.aligned.setdefault(other, []).append(term.iri)
 
     def branch(self, iri: str) -> list[str]:
         """Return a term and all that are narrower, the nearest first."""
-        found, seen = [iri], {iri}
-        for term in found:
-            found += (new := [child for child in self.children.get(term, ()) if child not in seen])
-            seen.update(new)
-        return found
+        return _reached([iri], self.children)
+
+    def reach(self, iri: str) -> list[str]:
+        """Like `branch`, but also across the equivalences and links between terms."""
+        return _reached([iri], self.children, self.aligned)
 
     def tops(self, ontology: str) -> list[str]:
         """Return the terms of an ontology that have no parent in it, and one of each cycle."""
@@ -66,13 +76,17 @@ class Vocabulary:
                 reached.update(self.branch(term.iri))
         return found
 
-    def above(self, iris: Iterable[str]) -> set[str]:
-        """Return some terms and all that are broader."""
-        seen = set(waiting := list(iris))
-        for iri in waiting:
-            waiting += (new := set(self.terms[iri].parents if iri in self.terms else ()) - seen)
-            seen |= new
-        return seen
+    def above(self, iris: Iterable[str]) -> list[str]:
+        """Return some terms and all in whose `reach` they are, the nearest first."""
+        return _reached(iris, self._around)
+
+    @cached_property
+    def _around(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for outer, inside in (*self.children.items(), *self.aligned.items()):
+            for iri in inside:
+                found[iri].append(outer)
+        return found
 
     @cached_property
     def by_name(self) -> dict[str, list[Concept]]:
@@ -114,11 +128,11 @@ def providers(snapshot: Snapshot, term_iri: str) -> dict[Function, Link]:
     """Return the functions that meet a term, each with the link to the nearest term that says so.
 
     A function meets a term if a confirmed link calls it the same as that term or narrower, or
-    says so of a narrower term. A function that is joined to such a one meets it by the same link.
+    says so of a term in its reach. A function that is joined to such a one meets it by that link.
     """
     known, catalogue = vocabulary(snapshot), snapshot.catalogue
     found: dict[Function, Link] = {}
-    for term in known.branch(term_iri):
+    for term in known.reach(term_iri):
         for iri, link in known.within.get(term, ()):
             if iri in catalogue:
                 found.setdefault(catalogue[iri], link)
@@ -158,6 +172,16 @@ def as_concept(function: Function) -> Concept:
     return Concept(function.iri, function.label, "function", labels, modules=function.modules)
 
 
+def _reached(starts: Iterable[str], *steps: Mapping[str, Sequence[str]]) -> list[str]:
+    seen = set(found := list(dict.fromkeys(starts)))
+    for iri in found:
+        for other in (other for step in steps for other in step.get(iri, ())):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
+
+
 def _merged(one: Concept, other: Concept) -> Concept:
     return replace(
         one if one.labels or not other.labels else other,
@@ -165,4 +189,5 @@ def _merged(one: Concept, other: Concept) -> Concept:
         synonyms=tuple(dict.fromkeys(one.synonyms + other.synonyms)),
         definitions=tuple(dict.fromkeys(one.definitions + other.definitions)),
         parents=tuple(dict.fromkeys(one.parents + other.parents)),
+        equivalents=tuple(dict.fromkeys(one.equivalents + other.equivalents)),
     )

@@ -4,7 +4,7 @@ from flask import Flask
 
 from kmgraph import limits
 from kmgraph.knowledge_base import KnowledgeBase
-from kmgraph.web import api, failures, guard, pages, protocols, sign_in
+from kmgraph.web import api, failures, guard, pages, protocols, sign_in, steps
 from kmgraph.web.settings import Settings
 
 
@@ -22,6 +22,7 @@ def create_app(base: KnowledgeBase, settings: Settings | None = None) -> Flask:
     failures.install(app)
     app.register_blueprint(sign_in.blueprint)
     app.register_blueprint(api.blueprint)
+    app.register_blueprint(steps.blueprint)
     pages.install(app)
     protocols.install(app)
     return app

@@ -4,9 +4,11 @@ import threading
 from collections import OrderedDict
 from typing import cast
 
-from flask import current_app
+from flask import Blueprint, current_app, request
 
 _MOST_JOBS, _LONGEST_NAME = 100, 64
+
+blueprint = Blueprint("steps", __name__)
 
 
 class Steps:
@@ -29,6 +31,17 @@ class Steps:
         return self._steps.get(job, "")
 
 
-def steps() -> Steps:
-    """Return this service's steps."""
+def progress(step: str, done: int, total: int) -> None:
+    """Note how far the work is, for the page that waits for it and has named it in a cookie."""
+    if job := request.cookies.get("kmgraph-job"):
+        _steps().report(job, step, done, total)
+
+
+@blueprint.get("/progress")
+def latest() -> dict[str, str]:
+    """Say how far the request is that a page waits for under some `job` name."""
+    return {"step": _steps().latest(request.args.get("job", ""))}
+
+
+def _steps() -> Steps:
     return cast(Steps, current_app.extensions.setdefault("kmgraph.steps", Steps()))

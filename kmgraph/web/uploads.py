@@ -9,7 +9,7 @@ from flask import current_app, request
 
 from kmgraph import limits
 from kmgraph.errors import InputError, NotFoundError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 
 
 class Uploads:

@@ -75,7 +75,7 @@ def test_a_decision_is_made_on_the_command_line(run, example, tmp_path):
         0.9977,
         True,
     )
-    assert "no loss: W5" in run("combine", TARGET, "--at-most", 2, "--owned", "W5")
+    assert "W5 could be retired" in run("combine", TARGET, "--at-most", 2, "--owned", "W5")
     assert "W4 leads W11 by 0.0085" in run("explain", TARGET)
     [candidate] = run("explain", TARGET, "--mesh", "W7", "--json")["candidates"]
     assert candidate["result"]["rank"] == 3

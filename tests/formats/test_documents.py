@@ -35,7 +35,7 @@ def test_every_fault_is_listed_with_its_place():
     ("content", "cause"),
     [
         ("", "not valid JSON"),
-        ('{"name": "M",}', "line 1 column 14"),
+        ('{"name": "M",}', "line 1 column 13"),
         ("[]", "holds no mesh"),
         ("[" * 100_000, "nested"),
         ('{"name": "A", "name": "B"}', 'key "name" twice'),

@@ -10,7 +10,7 @@ from kmgraph.model.catalogue import Catalogue, Function
 from kmgraph.model.joins import Joins
 from kmgraph.model.link import Link
 from kmgraph.operations.linking.links import Decision, Plan, carry_out, decide
-from tests.samples import document, exported
+from tests.samples import document, exported, turtle
 
 
 def answers(base):
@@ -89,3 +89,22 @@ def test_the_merge_foretold_is_the_merge_made(old, new):
     before, after = Joins(FUNCTIONS, links[:-1]), Joins(FUNCTIONS, links)
     made = {join.functions for join in after.all} - {join.functions for join in before.all}
     assert made == {before.made_by(*new)} - {()}
+
+
+def test_a_term_is_met_across_equivalent_classes_and_links_between_terms(shop):
+    same = "<http://www.w3.org/2002/07/owl#equivalentClass>"
+    kmgraph.ontology_add(shop, turtle(f"<urn:Books> {same} <urn:GL> .", "a.ttl"))
+    kmgraph.ontology_add(shop, turtle("<urn:Posting> rdfs:subClassOf <urn:GL> .", "b.ttl"))
+    kmgraph.link_add(shop, "ledger", "urn:Posting")
+    kmgraph.link_add(shop, "urn:Books", "Bookkeeping", relation="broader")
+    kmgraph.link_add(shop, "urn:Books", "Taxes", relation="close")
+    kmgraph.link_add(shop, "Treasury", "urn:Books", relation="broader")
+
+    def coverages(name):
+        target = kmgraph.Target((kmgraph.Requirement(name, 1),), "coverage")
+        return [(row.mesh, row.coverage) for row in kmgraph.select(shop, target).ranking]
+
+    assert coverages("Finance") == coverages("ledger") != coverages("Taxes")
+    found = kmgraph.ontology_map(shop, "processes")
+    assert [row.term.name for row in found.branches if row.meshes] == ["Finance", "Bookkeeping"]
+    assert (found.covered, found.terms) == (1, 5)

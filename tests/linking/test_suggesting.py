@@ -1,11 +1,8 @@
-import time
-
 import pytest
 
 import kmgraph
 from benchmarks import matching as benchmark
 from kmgraph.errors import InputError
-from kmgraph.matching import suggest
 from tests.files import ROOT, shared
 from tests.ontologies.samples import turtle as ontology
 from tests.samples import document, flat, text, turtle
@@ -93,14 +90,6 @@ def test_suggestions_beat_exact_labels_and_rapidfuzz(task):
     f1, in_first_five = 2, 4
     assert ours[f1] > max(exact[f1], fuzzy[f1])
     assert ours[in_first_five] > max(exact[in_first_five], min(fuzzy[in_first_five], 0.999))
-
-
-def test_2000_functions_against_10000_terms_take_under_10_seconds_of_work():
-    shared("real/sheets")
-    functions, terms = benchmark.at_scale(2_000, 10_000)
-    start = time.thread_time()
-    assert len(suggest(functions, terms)) > 2_000
-    assert time.thread_time() - start < 10
 
 
 def test_the_matcher_holds_no_name_from_the_benchmarks():

@@ -2,7 +2,7 @@
 
 import pyoxigraph as ox
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.taxonomy import read_taxonomy
 from kmgraph.graph.dataset import moved
 from kmgraph.graph.ontologies import concepts, read_ontologies

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pyoxigraph as ox
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sssom import read_sssom
 from kmgraph.graph.ontologies import Verdict, check, link_axioms
 from kmgraph.graph.vocabulary import KM, PREFIXES, TYPE, Iris

@@ -1,7 +1,7 @@
 import pyoxigraph as ox
 import pytest
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.model.concept import Text
 from tests.ontologies.samples import EX, quads, terms, turtle
 

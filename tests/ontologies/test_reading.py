@@ -2,7 +2,7 @@ import pyoxigraph as ox
 import pytest
 
 from kmgraph.errors import InputError, LimitError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph.syntax import serialize
 from tests.files import shared
 from tests.ontologies.samples import EX, quads, read, turtle

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sssom import read_sssom, write_sssom
 from kmgraph.graph.vocabulary import Iris, packaged
 from kmgraph.model.link import Link, LinkStatus, Relation

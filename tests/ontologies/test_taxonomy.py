@@ -5,7 +5,7 @@ import pytest
 from openpyxl.styles import Alignment
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.taxonomy import read_taxonomy
 from kmgraph.graph.vocabulary import DEFAULT_PREFIX
 from kmgraph.model.concept import Text

@@ -1,6 +1,6 @@
 import pytest
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph.ontologies import search
 from kmgraph.model.concept import Text
 from tests.files import shared

@@ -169,4 +169,5 @@ def test_the_pages_lead_from_unmatched_words_to_a_ranking_in_them(own_words, pag
     money = page.locator("[data-module=Money] details .need > span")
     assert money.all_inner_texts() == ["Tax", "Books"]
     assert "0.6667" in page.locator(".winner").inner_text()
-    assert page.request.get("/progress?job=links").json()["step"].startswith("Matching")
+    [job] = (cookie["value"] for cookie in page.context.cookies() if "job" in cookie["name"])
+    assert page.request.get(f"/progress?job={job}").json()["step"].startswith(("Reading", "Match"))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import kmgraph
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import SheetOptions, write_table
 from kmgraph.operations.comparing import SimilarityMatrix
 from kmgraph.operations.score_table import ScoreColumns, base_table

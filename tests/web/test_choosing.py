@@ -99,8 +99,8 @@ def test_the_tree_can_be_searched_and_narrowed(page, shop):
     expect(rows).to_have_count(0)
 
 
-def test_it_all_works_without_javascript(browser, url, shop):
-    with browser.new_context(base_url=url, java_script_enabled=False) as context:
+def test_it_all_works_without_javascript(browser, site, shop):
+    with browser.new_context(base_url=site, java_script_enabled=False) as context:
         page = context.new_page()
         page.goto("/select")
         level(page, "ledger").fill("1")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kmgraph.errors import InputError, Problem
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets.files import EXTENSIONS, read_grids
 from kmgraph.formats.sheets.grid import Grid
 from kmgraph.formats.sheets.options import SheetOptions

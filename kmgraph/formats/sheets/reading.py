@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import cells, choice
 from kmgraph.formats.sheets.attributes import AttributeTable, attribute_table, read_attributes
 from kmgraph.formats.sheets.columns import DEMAND_ROLES, Role, assign_roles

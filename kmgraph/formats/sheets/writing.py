@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 
 from kmgraph.errors import InputError, LimitError, Problem
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import cells
 from kmgraph.formats.sheets.amounts import AMBIGUOUS_NUMBER
 from kmgraph.formats.sheets.files.delimited import write_delimited

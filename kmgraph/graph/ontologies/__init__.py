@@ -6,13 +6,11 @@ Nothing here reaches the network, and nothing here writes to a base.
 from kmgraph.graph.ontologies.reading import Loaded, Ontology, Unresolved, read_ontologies
 from kmgraph.graph.ontologies.reasoning import Verdict, check, link_axioms
 from kmgraph.graph.ontologies.searching import search
-from kmgraph.graph.ontologies.source import Source
 from kmgraph.graph.ontologies.terms import concepts
 
 __all__ = [
     "Loaded",
     "Ontology",
-    "Source",
     "Unresolved",
     "Verdict",
     "check",

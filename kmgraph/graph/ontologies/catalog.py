@@ -1,34 +1,16 @@
 """The XML catalog in which ontology editors note which local file holds which import."""
 
-from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree.ElementTree import Element
 
 from kmgraph import limits
 from kmgraph.errors import InputError, LimitError
+from kmgraph.file import File
 from kmgraph.graph.ontologies import xml_tree
-from kmgraph.graph.ontologies.source import Source
 
 NAME = "catalog-v001.xml"
-
-
-@dataclass(frozen=True)
-class LocalFile:
-    """A catalog, or a file that it led to."""
-
-    name: str
-    content: bytes = field(repr=False)
-
-    @property
-    def extension(self) -> str:
-        """The extension in lower case, without its dot."""
-        return PurePath(self.name).suffix.lower().removeprefix(".")
-
-    @property
-    def stem(self) -> str:
-        """The name without folders and extension."""
-        return PurePath(self.name).stem
 
 
 @dataclass(frozen=True)
@@ -46,7 +28,7 @@ class Catalog:
         start = max(filter(iri.startswith, self.rewrites), key=len, default=None)
         return "" if start is None else self.rewrites[start] + iri.removeprefix(start)
 
-    def open(self, iri: str) -> LocalFile:
+    def open(self, iri: str) -> File:
         """Return the file for an IRI. Raises `InputError` unless it is inside the folder."""
         place = self.place(iri)
         try:
@@ -62,7 +44,7 @@ class Catalog:
         raise InputError(f"The catalog points to {place}, which is not in the catalog's folder.")
 
 
-def read_catalog(file: Source, folder: Path | None = None) -> Catalog:
+def read_catalog(file: File, folder: Path | None = None) -> Catalog:
     """Return a catalog's entries. Raises `InputError` if it is damaged."""
     places, rewrites = xml_tree.read(file.name, file.content, "as an XML catalog", _entries)
     return Catalog(places, rewrites, folder)
@@ -102,12 +84,12 @@ def _joined(base: str, address: str) -> str:
     return base[: base.rfind("/") + 1] + address
 
 
-def _read(path: Path) -> LocalFile:
+def _read(path: Path) -> File:
     try:
         if not path.is_file():
             raise InputError(f"The catalog points to {path}, which is missing.")
         if path.stat().st_size > limits.FILE_BYTES:
             raise LimitError(f"{path} is larger than the limit of {limits.FILE_BYTES // 10**6} MB.")
-        return LocalFile(str(path), path.read_bytes())
+        return File(str(path), path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import pyoxigraph as ox
 
 from kmgraph.errors import InputError
+from kmgraph.file import File
 from kmgraph.graph.ontologies import catalog, source
 from kmgraph.graph.ontologies.scheme import scheme_quads
-from kmgraph.graph.ontologies.source import Source
 from kmgraph.graph.vocabulary import TYPE, below, term
 from kmgraph.model.concept import Concept
 from kmgraph.model.names import fold, tidy
@@ -30,7 +30,7 @@ class Ontology:
 
     name: str
     iri: str | None
-    source: Source
+    source: File
     quads: tuple[ox.Quad, ...] = field(repr=False)
     version_iri: str | None = None
     imports: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class Loaded:
     unresolved: tuple[Unresolved, ...]
 
 
-def read_ontologies[File: Source](
+def read_ontologies(
     files: Sequence[File],
     *,
     prefix: str,
@@ -114,7 +114,7 @@ class _Shelf:
         self.ontologies: list[Ontology] = []
         self._prefix, self._beside, self._given = prefix, beside, given
 
-    def add(self, file: Source, taxonomy: Sequence[Concept] | None = None) -> None:
+    def add(self, file: File, taxonomy: Sequence[Concept] | None = None) -> None:
         """Read a file, unless one with the same content is here."""
         if any(file.content == other.source.content for other in self.ontologies):
             return
@@ -137,7 +137,7 @@ class _Shelf:
             for other in self.ontologies
         )
 
-    def find(self, iri: str) -> Source:
+    def find(self, iri: str) -> File:
         """Return the file that the catalog on disk has for an import, or raise `InputError`."""
         for spelling in _spellings(iri):
             if self._catalog and self._catalog.place(spelling):
@@ -171,7 +171,7 @@ def _own(quads: Iterable[ox.Quad], identity: bytes) -> tuple[ox.Quad, ...]:
     return tuple(dict.fromkeys(ox.Quad(own(s), p, own(o)) for s, p, o, _ in quads))
 
 
-def _described(name: str, file: Source, quads: tuple[ox.Quad, ...]) -> Ontology:
+def _described(name: str, file: File, quads: tuple[ox.Quad, ...]) -> Ontology:
     if not quads:
         raise InputError(f"{file.name} holds no triples, so it is no ontology.")
     return Ontology(name, (found := header(quads)).iri, file, quads, found.version, found.imports)

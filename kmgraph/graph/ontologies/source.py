@@ -2,11 +2,11 @@
 
 import codecs
 import re
-from typing import Protocol
 
 import pyoxigraph as ox
 
 from kmgraph.errors import InputError
+from kmgraph.file import File
 from kmgraph.graph import syntax
 from kmgraph.graph.ontologies.owl_xml import to_ntriples
 
@@ -22,20 +22,7 @@ _OTHER_SYNTAX = re.compile(rb"^((Prefix|Ontology)[ \t]*[(:]|format-version:)", r
 _DECLARATION = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)["'][^>]*>""")
 
 
-class Source(Protocol):
-    """A file's name and bytes."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def content(self) -> bytes: ...
-    @property
-    def extension(self) -> str: ...
-    @property
-    def stem(self) -> str: ...
-
-
-def parse(file: Source, base_iri: str) -> list[ox.Quad]:
+def parse(file: File, base_iri: str) -> list[ox.Quad]:
     """Return a file's quads. Its content decides where the extension, like .owl, says little."""
     content, extension = _in_utf8(file), _SPELLINGS.get(file.extension, file.extension)
     if extension in _UNTELLING or extension not in syntax.FORMATS:
@@ -57,7 +44,7 @@ def _syntax(name: str, head: bytes) -> str:
     return "jsonld" if _JSON.match(head) else "ttl"
 
 
-def _in_utf8(file: Source) -> bytes:
+def _in_utf8(file: File) -> bytes:
     """Follow a byte-order mark or an XML declaration, since Oxigraph reads only UTF-8."""
     content = file.content.removeprefix(codecs.BOM_UTF8)
     encoding = declared[1].decode() if (declared := _DECLARATION.match(content)) else "utf-8"

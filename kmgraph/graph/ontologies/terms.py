@@ -63,7 +63,8 @@ def concepts(store: Store, graph: str) -> list[Concept]:
             definitions=_texts(definitions[node]),
             parents=tuple(sorted(parents[node])),
             notation=min((text for text, _ in _texts(notations[node])), default=""),
-            ends=reader.ends(node),
+            ends=reader.named(node, *_ENDS),
+            equivalents=reader.named(node, term("owl:equivalentClass")),
         )
         for node, kind in reader.kinds().items()
     ]
@@ -97,8 +98,9 @@ class _Reader:
             ranges = self._of(node, term("rdfs:range"))
             on_data = any(value.value.startswith(_LITERALS) for value in ranges)
             found.setdefault(node, "data property" if on_data else "object property")
-        for node in self._values[term("rdfs:subClassOf")]:
-            found.setdefault(node, "class")
+        for name in ("rdfs:subClassOf", "owl:equivalentClass"):
+            for node in self._values[term(name)]:
+                found.setdefault(node, "class")
         for name in ("skos:broader", "skos:narrower", "skos:inScheme", "skos:topConceptOf"):
             for node in self._values[term(name)].keys() - typed[term("skos:Collection")]:
                 found.setdefault(node, "concept")
@@ -126,9 +128,9 @@ class _Reader:
                 found[child].add(parent.value)
         return found
 
-    def ends(self, node: ox.NamedNode) -> tuple[str, ...]:
-        """Return the IRIs of the named classes in a property's domain and range."""
-        found = (end for name in _ENDS for end in self._of(node, name))
+    def named(self, node: ox.NamedNode, *properties: ox.NamedNode) -> tuple[str, ...]:
+        """Return the IRIs of the named classes that a term has for some properties."""
+        found = (end for name in properties for end in self._of(node, name))
         return tuple(sorted({end.value for end in found if _is_term(end)}))
 
     def annotations(self, names: tuple[str, ...]) -> dict[Any, list[ox.Quad]]:

@@ -101,7 +101,8 @@ def ontology_map(
         *roots,
         *(child for iri in whole & covered for child in known.children.get(iri, ())),
     }
-    links = (link for iri in whole for _, link in known.within.get(iri, ()))
+    reached = {iri for root in roots for iri in known.reach(root)}
+    links = (link for iri in reached for _, link in known.within.get(iri, ()))
     return CapabilityMap(
         tuple(profiles.names[at] for at in chosen),
         tuple(map(capability, rows)),

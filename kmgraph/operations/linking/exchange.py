@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sssom import MappingSet, read_sssom, write_sssom
 from kmgraph.knowledge_base import KnowledgeBase, Snapshot
 from kmgraph.model.link import Link, LinkStatus, Relation

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from kmgraph.errors import ConflictError, InputError, NotFoundError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sssom import read_sssom
 from kmgraph.formats.taxonomy import read_taxonomy
 from kmgraph.graph.ontologies import Unresolved, catalog, read_ontologies, stored

@@ -41,7 +41,7 @@ class Scores:
             np.maximum.at(best, rated.mesh[span], rated.perfection[span])
             scores += best / len(columns)
             unassessed[unrated.mesh[slice(*unrated.starts[column : column + 2])]] = True
-        for narrower in self._known.branch(term) if self._parts else ():
+        for narrower in self._known.reach(term) if self._parts else ():
             for iri, _ in self._known.within.get(narrower, ()):
                 if iri in self._parts:
                     row, score = self._parts[iri]
@@ -51,11 +51,16 @@ class Scores:
     @cached_property
     def covered(self) -> set[str]:
         """The terms in which some mesh scores."""
-        return self._known.above(self.linked)
+        return set(self._known.above(self._direct))
 
     @cached_property
     def linked(self) -> set[str]:
-        """The terms in which some mesh scores by a link to that very term."""
+        """The terms in which some mesh scores other than through their children."""
+        aligned = self._known.aligned
+        return self._direct | {t for t in aligned if not self.covered.isdisjoint(aligned[t])}
+
+    @cached_property
+    def _direct(self) -> set[str]:
         snapshot = self._snapshot
         counts = np.diff(snapshot.profiles.occurrences.by_function.starts)
         had = {f.iri for f in snapshot.catalogue if counts[snapshot.joins.column(f)]}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from kmgraph.display import Table, Tabular
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import SheetOptions, cells, read_sheet
 from kmgraph.formats.sheets.scores import Key
 from kmgraph.knowledge_base import KnowledgeBase

@@ -21,8 +21,8 @@ from werkzeug.datastructures import MultiDict
 from kmgraph import limits
 from kmgraph.display import Tabular
 from kmgraph.errors import InputError, LimitError
+from kmgraph.file import File
 from kmgraph.formats.documents import TargetDocument, parse_json, problems_in
-from kmgraph.formats.file import File
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.operations.querying import Bounds, Formats, QueryResult
 from kmgraph.operations.results import Download, Output, as_sheet, to_json

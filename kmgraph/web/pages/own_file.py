@@ -10,13 +10,12 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from kmgraph.errors import KmgraphError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import EXTENSIONS, SheetOptions
 from kmgraph.operations.results import as_sheet
 from kmgraph.operations.sources import legend_from
 from kmgraph.web import downloads
 from kmgraph.web.failures import status_of
-from kmgraph.web.steps import steps
 from kmgraph.web.uploads import kept
 
 _GIVEN = "given:"
@@ -78,12 +77,6 @@ def answer(work: Callable[[dict[str, Any]], Any], template: str = "") -> Respons
     except KmgraphError as error:
         return render_template(template, error=error, **shown), status_of(error)
     return render_template(template, **shown)
-
-
-def progress(step: str, done: int, total: int) -> None:
-    """Note how far the work is, for the page that waits for it and has named it in a cookie."""
-    if job := request.cookies.get("kmgraph-job"):
-        steps().report(job, step, done, total)
 
 
 def typed_case() -> dict[str, str]:

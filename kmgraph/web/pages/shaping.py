@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph.own_shapes import Shape
 from kmgraph.operations import shaping
 from kmgraph.web.context import base

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 from flask import redirect, request, url_for
 from werkzeug import Response
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import SheetOptions
 from kmgraph.knowledge_base import Snapshot
 from kmgraph.operations.targeting import resolve

@@ -1,6 +1,5 @@
 """Import through the browser: upload a file, check and correct the preview, then store it."""
 
-from functools import partial
 from typing import Any
 
 from flask import Blueprint, render_template, request
@@ -13,7 +12,7 @@ from kmgraph.operations.sources import READABLE, legend_from
 from kmgraph.operations.target_terms import unmatched_functions
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
-from kmgraph.web.steps import steps
+from kmgraph.web.steps import progress
 from kmgraph.web.uploads import kept
 
 blueprint = Blueprint("upload", __name__)
@@ -23,12 +22,6 @@ blueprint = Blueprint("upload", __name__)
 def index() -> str:
     """Ask for a file."""
     return render_template("upload.html", extensions=READABLE)
-
-
-@blueprint.get("/progress")
-def progress() -> dict[str, str]:
-    """Say how far the request is that a page waits for under some `job` name."""
-    return {"step": steps().latest(request.args.get("job", ""))}
 
 
 @blueprint.post("/import")
@@ -53,7 +46,7 @@ def receive() -> ResponseReturnValue:
             versions=request.form.getlist("version") if replace else (),
             dry_run=not storing,
             options=_options(words),
-            progress=partial(steps().report, request.form.get("job", "")),
+            progress=progress,
         )
     except KmgraphError as error:
         unknown = error.words if isinstance(error, UnknownWordsError) else ()

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import BadRequest, UnsupportedMediaType
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph import syntax
 from kmgraph.graph.graphs import DEFAULT
 from kmgraph.operations import graphs

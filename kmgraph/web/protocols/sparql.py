@@ -6,7 +6,7 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import BadRequest, UnsupportedMediaType
 
 from kmgraph import limits
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.graph import syntax
 from kmgraph.graph.service import service_description
 from kmgraph.operations import querying

@@ -1,32 +1,35 @@
-// While a large file is being checked or links are being sought, show how far that is.
+// Shows how far the work on the next page is, for the pages that can take long.
 "use strict";
 
 (() => {
   const status = document.getElementById("progress");
+  const slow = /\/(import|links|hierarchy|rules|rate|cases|estimate)(\/table)?$/;
   let timer;
 
-  function follow(job, atFirst) {
+  function waitFor(address) {
+    const url = new URL(address, location);
+    if (url.origin !== location.origin || !slow.test(url.pathname)) return;
+    // A download or a jump leaves this page open, so there is nothing to wait for.
+    if (url.hash || url.searchParams.has("format")) return;
+    // A cookie names the work, so that the address of its result stays the same.
+    const job = Math.random().toString(36).slice(2);
+    document.cookie = `kmgraph-job=${job}; path=${status.dataset.root}; max-age=300; samesite=strict`;
     clearInterval(timer);
     timer = setInterval(async () => {
       const response = await fetch(`${status.dataset.url}?job=${job}`).catch(() => null);
-      if (!response?.ok) return;
-      status.textContent = (await response.json()).step || atFirst;
+      status.textContent = (response?.ok && (await response.json()).step) || "Working…";
       status.hidden = false;
     }, 700);
   }
 
-  const upload = document.getElementById("import");
-  const job = Math.random().toString(36).slice(2);
-  upload?.addEventListener("formdata", ({ formData }) => formData.set("job", job));
-  upload?.addEventListener("submit", () => follow(job, "Sending the file…"));
-
-  const leadsToReview = (address) => address && new URL(address, location).pathname === status.dataset.review;
-  addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
-    if (ctrlKey || metaKey || shiftKey || !leadsToReview(target.closest("a[href]:not([href^='#'])")?.href)) return;
-    follow("links", "Looking for links…");
+  addEventListener("submit", ({ target, submitter, defaultPrevented }) => {
+    if (defaultPrevented || submitter?.name === "format") return;
+    const action = submitter?.getAttribute("formaction") ?? target.getAttribute("action");
+    waitFor(action ?? location.pathname);
   });
-  addEventListener("submit", ({ target }) => {
-    if (leadsToReview(target.getAttribute("action") ?? location.href)) follow("links", "Looking for links…");
+  addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]");
+    if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) waitFor(link.href);
   });
   addEventListener("pagehide", () => {
     clearInterval(timer);

@@ -12,7 +12,7 @@ import xlwt
 from openpyxl.styles import Alignment, Font
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import SheetOptions, read_sheet
 
 

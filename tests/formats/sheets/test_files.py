@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kmgraph import limits
 from kmgraph.errors import KmgraphError, LimitError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.model.names import fold
 from tests.files import EXAMPLE
 from tests.formats.sheets.sheets import (

@@ -3,7 +3,7 @@
 import pytest
 from openpyxl.styles import Font
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import write_scorecard
 from tests.formats.sheets.sheets import (
     Styled,

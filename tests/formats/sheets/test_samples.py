@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import read_sheet
 from tests.files import EXAMPLE, shared
 from tests.formats.sheets.sheets import told

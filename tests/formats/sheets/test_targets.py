@@ -1,6 +1,6 @@
 import pytest
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.model.scorecard import Demand
 from tests.files import EXAMPLE
 from tests.formats.sheets.sheets import meshes, paths, read, refusal, told

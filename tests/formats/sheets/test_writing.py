@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets import WRITABLE, write_scorecard, write_table
 from kmgraph.model.names import fold, tidy
 from kmgraph.model.scorecard import Demand, Demands, Product, Score, Scorecard

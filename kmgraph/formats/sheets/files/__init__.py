@@ -4,7 +4,7 @@ Nothing here knows what a matrix is. A format's library is loaded when a file ne
 """
 
 from kmgraph.errors import InputError, KmgraphError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets.files.archive import open_archive
 from kmgraph.formats.sheets.files.delimited import read_delimited
 from kmgraph.formats.sheets.files.ods import read_ods

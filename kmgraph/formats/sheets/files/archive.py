@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from kmgraph import limits
 from kmgraph.errors import LimitError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets.grid import too_large
 
 _CHUNK = 1 << 20

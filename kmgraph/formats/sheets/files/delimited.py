@@ -13,7 +13,7 @@ lazy from clevercsv.dialect import SimpleDialect
 
 from kmgraph import limits
 from kmgraph.errors import InputError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets.grid import BLANKS, Grid, check_extent, pad, too_large
 
 _SEPARATORS = ",;\t|"

@@ -4,7 +4,7 @@ import io
 
 import xlrd
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets.grid import Book, Look, number_text
 
 

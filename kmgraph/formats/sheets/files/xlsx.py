@@ -19,7 +19,7 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.formats.sheets.grid import UNCALCULATED, Book, Look, letter, number_text
 
 _MOST_REMEMBERED = 50_000

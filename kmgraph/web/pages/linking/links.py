@@ -6,7 +6,6 @@ No page merges functions before it has shown which.
 import base64
 import hashlib
 from collections.abc import Callable
-from functools import partial
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote, unquote
@@ -16,7 +15,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
 from kmgraph.errors import KmgraphError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.model.names import fold
 from kmgraph.operations import linking
 from kmgraph.operations.linking.links import PHRASES, REJECTED, Decision, LinkChange, decide
@@ -24,7 +23,7 @@ from kmgraph.operations.target_terms import unmatched_functions
 from kmgraph.web.context import base
 from kmgraph.web.failures import status_of
 from kmgraph.web.pages.paging import page_of
-from kmgraph.web.steps import steps
+from kmgraph.web.steps import progress
 
 blueprint = Blueprint("links", __name__, url_prefix="/links")
 
@@ -46,7 +45,7 @@ def index() -> str:
         "source": request.args.get("source") or None,
         "duplicates": bool(request.args.get("duplicates")),
     }
-    found = linking.link_suggest(base(), **asked, top=3, progress=partial(steps().report, "links"))
+    found = linking.link_suggest(base(), **asked, top=3, progress=progress)
     groups = [list(rows) for _, rows in groupby(found.suggestions, lambda row: row.subject)]
     snapshot = base().snapshot()
     offered = {end.iri for row in found.suggestions for end in (row.subject, row.object)}

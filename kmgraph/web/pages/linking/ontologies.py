@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from kmgraph.errors import KmgraphError
-from kmgraph.formats.file import File
+from kmgraph.file import File
 from kmgraph.operations import linking
 from kmgraph.operations.linking.capabilities import Capability
 from kmgraph.web.context import base, settings

@@ -14,10 +14,11 @@ from kmgraph.operations.patterns.branches import unfolded
 from kmgraph.operations.patterns.family_tree import ALIKE, METHOD_NAMES, FamilyTree
 from kmgraph.operations.sources import degree_from
 from kmgraph.web.context import base, settings
-from kmgraph.web.pages.own_file import OwnFile, answer, asked, page_with_uploads, progress
+from kmgraph.web.pages.own_file import OwnFile, answer, asked, page_with_uploads
 from kmgraph.web.pages.paging import page_of
 from kmgraph.web.pages.patterns.dendrogram import Dendrogram
 from kmgraph.web.pages.typed import whole_from
+from kmgraph.web.steps import progress
 
 blueprint = page_with_uploads("hierarchy")
 

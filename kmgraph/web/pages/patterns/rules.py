@@ -17,11 +17,11 @@ from kmgraph.web.pages.own_file import (
     answer,
     asked,
     page_with_uploads,
-    progress,
     typed_case,
 )
 from kmgraph.web.pages.patterns.cloud_chart import chart_of
 from kmgraph.web.pages.typed import number_from, whole_from
+from kmgraph.web.steps import progress
 
 blueprint = page_with_uploads("rules")
 

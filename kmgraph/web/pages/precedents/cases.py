@@ -12,8 +12,9 @@ from kmgraph.operations.precedents.retrieving import Cases
 from kmgraph.operations.values import entries
 from kmgraph.web.context import base
 from kmgraph.web.pages.classes import runs
-from kmgraph.web.pages.own_file import answer, page_with_uploads, progress
+from kmgraph.web.pages.own_file import answer, page_with_uploads
 from kmgraph.web.pages.precedents.new_case import typed_values, uploaded_table
+from kmgraph.web.steps import progress
 
 blueprint = page_with_uploads("cases", "/table")
 

@@ -12,9 +12,10 @@ from kmgraph.operations.precedents import estimate
 from kmgraph.operations.precedents.estimating import MODELS, Estimation
 from kmgraph.operations.precedents.subjects import outcome_of
 from kmgraph.web.context import base
-from kmgraph.web.pages.own_file import answer, page_with_uploads, progress
+from kmgraph.web.pages.own_file import answer, page_with_uploads
 from kmgraph.web.pages.precedents.new_case import typed_values, uploaded_table
 from kmgraph.web.pages.target_link import TargetLink
+from kmgraph.web.steps import progress
 
 blueprint = page_with_uploads("estimate", "/table")
 

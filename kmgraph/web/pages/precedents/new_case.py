@@ -6,7 +6,8 @@ from kmgraph.errors import NotFoundError
 from kmgraph.model.data_table import DataTable
 from kmgraph.operations.columns import is_free_text
 from kmgraph.operations.tables import table_from
-from kmgraph.web.pages.own_file import OwnFile, progress, typed_case
+from kmgraph.web.pages.own_file import OwnFile, typed_case
+from kmgraph.web.steps import progress
 
 
 def uploaded_table(shown: dict[str, Any]) -> DataTable:
