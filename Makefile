@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test test-all lint benchmarks
 
 demo: .venv/.product
 	test -e demo-base/base.json || $(BIN)/kmgraph --base demo-base load-example
@@ -10,6 +10,9 @@ demo: .venv/.product
 
 test: .venv/.tools
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+test-all: .venv/.tools
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m ''
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

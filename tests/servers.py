@@ -10,11 +10,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
 import requests
 
 from tests.files import program
 
 USER, PASSWORD = "writer", "s3cret-pass"
+
+# Virtuoso is the harder case: it cuts results short, and its updates are not atomic.
+on_each_server = pytest.mark.parametrize(
+    "server", [pytest.param("oxigraph", marks=pytest.mark.long), "virtuoso"], indirect=True
+)
 
 _VIRTUOSO = """
 [Database]

@@ -35,7 +35,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.long)])
 def test_it_runs_the_example(source, tmp_path, package):
     target = tmp_path / "site"
     options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", target]

@@ -18,8 +18,9 @@ from kmgraph.web.app import create_app
 from tests.knowledge_base.proxy import LOSE_ANSWER, LOSE_REQUEST, proxy_to
 from tests.knowledge_base.test_sharing import plain, sizes, whole
 from tests.samples import document, flat
+from tests.servers import on_each_server
 
-pytestmark = pytest.mark.parametrize("server", ["oxigraph", "virtuoso"], indirect=True)
+pytestmark = on_each_server
 
 WRITER = """
 import itertools, sys, kmgraph

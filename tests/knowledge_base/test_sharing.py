@@ -12,9 +12,9 @@ from kmgraph.errors import ConflictError, InputError, LimitError, StorageError
 from kmgraph.graph.remote import turn
 from kmgraph.graph.vocabulary import KM
 from tests.samples import PLANT, document, flat, text
-from tests.servers import serving
+from tests.servers import on_each_server, serving
 
-pytestmark = pytest.mark.parametrize("server", ["oxigraph", "virtuoso"], indirect=True)
+pytestmark = on_each_server
 
 ID = "http://localhost:8000/id/"
 CONTROL = "urn:kmgraph:base"

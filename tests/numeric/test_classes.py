@@ -70,7 +70,8 @@ def test_equal_meshes_count_in_full_and_stay_together():
 
 @pytest.mark.parametrize("generator", planted.GENERATORS)
 @pytest.mark.parametrize(
-    ("meshes", "classes", "even"), [(300, 3, False), (400, 12, True), (1000, 7, False)]
+    ("meshes", "classes", "even"),
+    [(300, 3, False), (400, 12, True), pytest.param(1000, 7, False, marks=pytest.mark.long)],
 )
 def test_planted_classes_and_their_number_come_back(generator, meshes, classes, even):
     base, labels = planted.plant(generator, meshes, classes, even=even, seed=classes)
