@@ -77,9 +77,11 @@ def _retrieval(table: Floats, decisions: Floats) -> Iterator[Comparison]:
             {at: cbrkit.sim.generic.equality() if at < WORDS else ratio for at in weights},
             aggregator=cbrkit.sim.aggregator("fmean", weights),
         )
-        retriever = cbrkit.retrieval.build(measure, limit=TOP)
+        retriever = cbrkit.retrieval.dropout(cbrkit.retrieval.build(measure), limit=TOP)
         peer_seconds, theirs = timed(
-            partial(cbrkit.retrieval.apply, cases, dict(enumerate(query.tolist())), retriever),
+            partial(
+                cbrkit.retrieval.apply_query, cases, dict(enumerate(query.tolist())), retriever
+            ),
             runs=3,
         )
         seconds, ours = timed(partial(learned.retrieve, query, top=TOP, everywhere=True))

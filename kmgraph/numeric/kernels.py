@@ -3,6 +3,7 @@
 import importlib
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Literal
 
 INTERPRETED_STEPS = 200_000
@@ -20,6 +21,25 @@ def subroutine[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """
     _unregistered.append(function)
     return function
+
+
+def widest_vectors() -> None:
+    """Let the caller's own loops, once compiled, use 512-bit vectors if the processor has them.
+
+    Left alone, LLVM keeps to 256 bits on Intel processors, which slows a loop of pure arithmetic.
+    """
+
+
+@cache
+def _teach_widest_vectors(extending: Any) -> None:
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        # llvmlite's own `add` knows no attribute with a value.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+        return context.get_dummy_value()
+
+    nothing = importlib.import_module("numba.core.types").none
+    extending.type_callable(widest_vectors)(lambda _: lambda: nothing)
+    extending.lower_builtin(widest_vectors)(generate)
 
 
 class Kernel[**P, R]:
@@ -52,6 +72,7 @@ class Kernel[**P, R]:
     def _compile(self) -> Callable[P, R]:
         numba: Any = importlib.import_module("numba")
         extending: Any = importlib.import_module("numba.extending")
+        _teach_widest_vectors(extending)
         while _unregistered:
             extending.register_jitable(error_model="numpy", forceinline=True)(_unregistered.pop())
         options = {

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kmgraph.numeric.arrays import Flags, Floats, Indices, SmallInts
-from kmgraph.numeric.kernels import Kernel, subroutine
+from kmgraph.numeric.kernels import Kernel, subroutine, widest_vectors
 
 WIDTH = 128
 """The meshes in one panel."""
@@ -230,6 +230,7 @@ def _add_even(weight: Floats, ours: int, theirs: int, one: float, sums: Floats) 
     Minima and additions compete for the same units of a processor. Multiplying by a 1 that the
     compiler cannot see changes no result, and moves the additions to the multiply-add units.
     """
+    widest_vectors()
     a, b = weight[ours : ours + _BLOCK], weight[theirs : theirs + _BLOCK]
     for pair in range(WIDTH // 2):
         i, row = 2 * pair, 2 * pair * WIDTH
@@ -244,6 +245,7 @@ def _add_even(weight: Floats, ours: int, theirs: int, one: float, sums: Floats) 
 @subroutine
 def _add_uneven(layer: Floats, perfection: Floats, ours: int, theirs: int, sums: Floats) -> None:
     """Add DEPTH uneven functions to the WIDTH × WIDTH sums between two panels."""
+    widest_vectors()
     layer_a, layer_b = layer[ours : ours + _BLOCK], layer[theirs : theirs + _BLOCK]
     mu_a, mu_b = perfection[ours : ours + _BLOCK], perfection[theirs : theirs + _BLOCK]
     for i in range(WIDTH):
