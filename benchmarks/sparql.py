@@ -35,6 +35,7 @@ def run() -> Iterator[Comparison]:
     with bases.folder() as folder, ExitStack() as servers:
         base = kmgraph.open(folder / "base")
         kmgraph.import_(base, [bases.meshes(MESHES), bases.target()])
+        kmgraph.ontology_add(base, "isa95")
         data = folder / "data.nq"
         data.write_bytes(kmgraph.backup(base).content + class_quads(base.snapshot()))
         ours = servers.enter_context(kmgraph_on(base.directory))

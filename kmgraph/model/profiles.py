@@ -56,6 +56,11 @@ class Profiles:
         return cls((), (), (), nothing, nothing)
 
     @cached_property
+    def row_by_name(self) -> dict[str, int]:
+        """Each mesh's row, under its name."""
+        return {name: row for row, name in enumerate(self.names)}
+
+    @cached_property
     def row(self) -> dict[str, int]:
         """The row of each mesh, keyed by its IRI."""
         return {iri: row for row, iri in enumerate(self.iris)}

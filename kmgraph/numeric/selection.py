@@ -239,9 +239,12 @@ def _best(among: Flags, major: Floats, minor: Floats, count: int) -> Indices:
         # margin is the longest chain of ties that could reach down from there.
         among = among & (major >= np.partition(sample, -count)[-count] - NOISE * len(major))
     meshes = np.flatnonzero(among)
-    places = _places(major[meshes], np.zeros(len(meshes), np.int64))
-    places = _places(minor[meshes], places)
-    return meshes[np.argsort(places, kind="stable")[:count]]
+    meshes = meshes[np.argsort(-major[meshes])]
+    places = arrays.offsets(np.diff(major[meshes]) < -NOISE)
+    is_tied = np.bincount(places)[places] > 1
+    tied = meshes[is_tied]
+    meshes[is_tied] = tied[np.lexsort((tied, _places(minor[tied], places[is_tied])))]
+    return meshes[:count]
 
 
 def _places(values: Floats, earlier: Indices) -> Indices:

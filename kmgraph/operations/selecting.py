@@ -167,7 +167,7 @@ def _guided_path(standings: Standings, top: int | None, progress: Progress) -> G
     if (found := clustering.quick_classes(standings.snapshot, progress)) is None:
         return None
     classes = {group.reference: group.members for group in found.classes}
-    rows = {name: row for row, name in enumerate(standings.names)}
+    rows = standings.snapshot.profiles.row_by_name
 
     def best_first(meshes: tuple[str, ...], most: int | None) -> tuple[Ranked, ...]:
         places = np.sort(standings.place[[rows[name] for name in meshes]])

@@ -89,7 +89,8 @@ class Standings:
             rank_by=aim.target.rank_by,
         )
         self.order = numeric.rank(contest.first, contest.second, missed=contest.failed)
-        self.place = np.argsort(self.order)
+        self.place = np.empty_like(self.order)
+        self.place[self.order] = np.arange(len(self.order))
 
     def ranked(self, rows: Rows) -> tuple[Ranked, ...]:
         """Return the results of some meshes."""
@@ -108,7 +109,7 @@ class Standings:
                 qualifies,
                 () if qualifies else tuple(names[misses]),
                 self._broken[row],
-                self._unassessed[row],
+                int(self._unassessed[row]),
             )
             for row, misses, rank, fit, coverage, qualifies in zip(
                 rows.tolist(), missed, *(column[rows].tolist() for column in columns), strict=True
@@ -148,8 +149,7 @@ class Standings:
         return np.where(meets(reached, levels), 0, levels - reached)
 
     @cached_property
-    def _unassessed(self) -> list[int]:
+    def _unassessed(self) -> NDArray[np.int64]:
         unassessed = self.aim.profiles.unassessed
         asked = np.append(0, np.cumsum(np.isin(unassessed.function, self.contest.columns)))
-        counts: list[int] = np.diff(asked[unassessed.starts]).tolist()
-        return counts
+        return np.diff(asked[unassessed.starts])
