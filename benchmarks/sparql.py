@@ -36,6 +36,7 @@ def run() -> Iterator[Comparison]:
         base = kmgraph.open(folder / "base")
         kmgraph.import_(base, [bases.meshes(MESHES), bases.target()])
         kmgraph.ontology_add(base, "isa95")
+        kmgraph.link_add(base, "Quality inspection", "Quality test execution management")
         data = folder / "data.nq"
         data.write_bytes(kmgraph.backup(base).content + class_quads(base.snapshot()))
         ours = servers.enter_context(kmgraph_on(base.directory))

@@ -199,7 +199,7 @@ def heat_map(base: KnowledgeBase, *, most: int = _MAPPED) -> HeatMap:
 def map_of(snapshot: Snapshot, found: Classes | None, most: int = _MAPPED) -> HeatMap:
     """Return the map by classes that are known, or else by those of its own sample."""
     names, occurrences = snapshot.profiles.names, snapshot.profiles.occurrences
-    row_of = {name: row for row, name in enumerate(names)}
+    row_of = snapshot.profiles.row_by_name
     if found:
         groups, classed = [group.members for group in found.classes], len(found.memberships)
         if classed > most:
