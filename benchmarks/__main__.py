@@ -31,7 +31,8 @@ def main() -> None:
             rows.extend(importlib.import_module(f"benchmarks.{job}").run())
         except DisagreementError as error:
             sys.exit(str(error))
-    print(table(rows))
+    if rows:
+        print(table(rows))
 
 
 if __name__ == "__main__":

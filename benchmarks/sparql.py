@@ -67,7 +67,8 @@ def run() -> Iterator[Comparison]:
 
 
 def _ask_rdflib(graph: rdflib.Graph, sparql: str) -> bytes:
-    return graph.query(sparql).serialize(format="json") or b""
+    """rdflib needs no LATERAL to join in the written order, and does not know the word."""
+    return graph.query(sparql.replace("LATERAL", "")).serialize(format="json") or b""
 
 
 def _rows(content: bytes) -> Rows:
