@@ -106,8 +106,16 @@ def link_suggest(
     if ontology or source or duplicates:
         others = own if duplicates else {term.iri for term in terms}
         links = [link for link in links if _spans(link, own, others)]
-    for theirs in (terms,) if ontology or source else (terms, None):
-        links += _undecided(snapshot, ours, theirs, top, threshold, named, progress)
+    contests: list[tuple[list[Concept], list[Concept] | None]] = [(ours, terms)]
+    if not (ontology or source):
+        # What only a target asks for is matched as new words are, more freely than near-duplicates.
+        rated = {function.iri for function in snapshot.catalogue if snapshot.is_rated(function)}
+        asked = [concept for concept in ours if concept.iri not in rated]
+        contests += [(asked, [concept for concept in ours if concept.iri in rated]), (ours, None)]
+    for sides in contests:
+        known = by_pair(links)
+        found = _undecided(snapshot, *sides, top, threshold, named, progress)
+        links += (link for link in found if frozenset((link.subject, link.object)) not in known)
     return Suggestions(tuple(_ranked(snapshot, links)), used_model=named is not None)
 
 
