@@ -9,6 +9,7 @@ import kmgraph
 from kmgraph.cli import console, verdicts
 from kmgraph.cli.content import Output, print_outcomes
 from kmgraph.cli.options import (
+    Given,
     Json,
     Measure,
     Replace,
@@ -18,7 +19,6 @@ from kmgraph.cli.options import (
     takes_target,
     wrote,
 )
-lazy from kmgraph.cli.options import Given
 
 app = typer.Typer()
 

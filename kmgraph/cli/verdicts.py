@@ -11,7 +11,6 @@ lazy from kmgraph.operations.explaining import Explanation
 lazy from kmgraph.operations.gaps import Candidate
 lazy from kmgraph.operations.selecting import MEANINGS, Selection
 lazy from kmgraph.operations.standings import Gap
-lazy from kmgraph.operations.wording import faults
 
 
 def print_selection(found: Selection) -> None:
@@ -71,7 +70,9 @@ def _print_ranking(found: Selection) -> None:
     used = [at for at in range(len(header)) if at < 4 or any(row[at] for row in rows)]
     console.table([header[at] for at in used], ([row[at] for at in used] for row in rows))
     if misses := found.nearest_misses:
-        console.say("", "Nearest misses:", *(f"  {row.mesh}: {faults(row)}" for row in misses))
+        console.say(
+            "", "Nearest misses:", *(f"  {row.mesh}: {wording.faults(row)}" for row in misses)
+        )
 
 
 def _print_links(gaps: Sequence[Gap]) -> None:

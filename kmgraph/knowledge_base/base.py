@@ -15,7 +15,6 @@ from kmgraph.knowledge_base.change import Change, Share
 from kmgraph.knowledge_base.draft import Draft
 from kmgraph.knowledge_base.rewrite import Rewrite
 from kmgraph.knowledge_base.snapshot import Snapshot
-lazy from kmgraph.knowledge_base import mirror
 lazy from kmgraph.knowledge_base.mirror import Mirror
 
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d{2,5}(/|$)")
@@ -34,7 +33,7 @@ class KnowledgeBase:
     def __init__(self, location: str | os.PathLike[str], *, prefix: str | None = None) -> None:
         self._mirror: Mirror | None = None
         if "://" in (given := os.fspath(location)):
-            self._mirror = mirror.Mirror(given)
+            self._mirror = Mirror(given)
             self.location, known = self._mirror.name, self._mirror.prefix
         elif _HOST_AND_PORT.match(given) and not Path(given).exists():
             raise InputError(f"Write a server as http://{given}, or a folder as ./{given}.")

@@ -34,8 +34,8 @@ def cost_attribute(snapshot: Snapshot, asked: str) -> str:
 def prices_of(snapshot: Snapshot, meshes: Iterable[str], cost: str = COST) -> Prices | None:
     """Return the prices that some meshes state, or None if none does."""
     attribute = cost_attribute(snapshot, cost)
-    own = dict(zip(snapshot.profiles.names, attributes_by_row(snapshot), strict=True))
-    numbers = ((mesh, number_in(value_of(own[mesh], attribute))) for mesh in meshes)
+    own, row = attributes_by_row(snapshot), snapshot.profiles.row_by_name
+    numbers = ((mesh, number_in(value_of(own[row[mesh]], attribute))) for mesh in meshes)
     stated = {mesh: number for mesh, number in numbers if number is not None}
     return Prices(attribute, stated) if stated else None
 

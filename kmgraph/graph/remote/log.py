@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import batched
 from typing import Literal
 
 import pyoxigraph as ox
@@ -61,11 +62,6 @@ def count_parts(content: bytes) -> int:
     return -(-len(content) // _PART_BYTES)
 
 
-def batched[Item](items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    """Yield items, so many at a time."""
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
 class Log:
     """The writes on one server."""
 
@@ -92,7 +88,7 @@ class Log:
     def since(self, head: Record, number: int) -> list[Record]:
         """Return the writes from `head` back to the one of that `number`."""
         known = {}
-        for numbers in batched(range(number, head.number), _RECORDS_DOWN):
+        for numbers in batched(range(number, head.number), _RECORDS_DOWN, strict=False):
             nodes = " ".join(str(own("write", n)) for n in numbers)
             pattern = f"VALUES ?write {{ {nodes} }} {control(f'?write {_RECORD} ?record')}"
             for row in self._endpoint.rows("?record", pattern):
@@ -110,7 +106,7 @@ class Log:
 
         def parts() -> Iterator[bytes]:
             nodes = [own(kind, r.revision, n) for r in records for n in range(r.parts[kind])]
-            for some in batched(nodes, _PARTS_DOWN):
+            for some in batched(nodes, _PARTS_DOWN, strict=False):
                 values = f"VALUES ?part {{ {' '.join(map(str, some))} }}"
                 pattern = f"{values} {control(f'?part {own(kind)} ?text')}"
                 rows = self._endpoint.rows("?part", pattern, len(some), "?text")
@@ -128,7 +124,7 @@ class Log:
         """Send all that a write consists of. It does not count until `commit`."""
         parts = [(kind, n) for kind, count in record.parts.items() for n in range(count)]
         triples = [f"{own('write', record.number)} {_RECORD} {record.literal}"]
-        for some in batched(parts, _PARTS_UP):
+        for some in batched(parts, _PARTS_UP, strict=False):
             for kind, n in some:
                 text = base64.b64encode(contents[kind][n * _PART_BYTES :][:_PART_BYTES]).decode()
                 node = own(kind, record.revision, n)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from itertools import groupby
+from itertools import batched, groupby
 from typing import Any
 
 import pyoxigraph as ox
@@ -15,7 +15,6 @@ from kmgraph.graph.graphs import DEFAULT, graph_named, is_empty
 from kmgraph.graph.remote.control import RESERVED, own
 from kmgraph.graph.remote.endpoint import Endpoint, RefusedError, Row
 from kmgraph.graph.remote.lease import Lease
-from kmgraph.graph.remote.log import batched
 from kmgraph.graph.remote.packs import text_of
 from kmgraph.graph.vocabulary import PREFIXES
 
@@ -68,7 +67,7 @@ class Showing:
                 lines = [f"{triple} ." for triple in self._triples(store, name)]
             steps += [(graph, None), *((graph, line) for line in lines)]
             if len(steps) >= _REQUEST_TRIPLES:
-                for some in batched(steps, 4 * _REQUEST_TRIPLES):
+                for some in batched(steps, 4 * _REQUEST_TRIPLES, strict=False):
                     self._send(some, lease)
                 steps = []
         if steps:
@@ -110,7 +109,7 @@ class Showing:
 
     def _sizes(self, names: Sequence[str]) -> Iterator[tuple[str, int]]:
         """Yield the graphs that have triples on the server, and how many."""
-        for some in batched(names, _QUERY_GRAPHS):
+        for some in batched(names, _QUERY_GRAPHS, strict=False):
             counts = f"SELECT ?at (COUNT(*) AS ?size) WHERE {{ {_union(some)} }} GROUP BY ?at"
             for row in self._endpoint.rows("?at", f"{{ {counts} }}", rest="?size"):
                 if size := int(row.get("size", {"value": "0"})["value"]):
@@ -146,7 +145,9 @@ def _operations(steps: Sequence[Step]) -> Iterator[str]:
         if drops:
             yield f"DROP SILENT GRAPH {graph}"
         else:
-            for some in batched([line or "" for _, line in group], _OPERATION_TRIPLES):
+            for some in batched(
+                [line or "" for _, line in group], _OPERATION_TRIPLES, strict=False
+            ):
                 yield f"INSERT DATA {{ GRAPH {graph} {{ {' '.join(some)} }} }}"
 
 

@@ -29,7 +29,7 @@ Model = Annotated[str | os.PathLike[str] | None, "local"]
 
 _MOST_CANDIDATES = 50
 _STEP = 5
-_REMEMBERED = 4
+_REMEMBERED = 6
 _matched: dict[object, list[matching.Match]] = {}
 """The latest matches by their whole input, which does not change while links are reviewed."""
 
@@ -110,8 +110,9 @@ def link_suggest(
     if not (ontology or source):
         # What only a target asks for is matched as new words are, more freely than near-duplicates.
         rated = {function.iri for function in snapshot.catalogue if snapshot.is_rated(function)}
-        asked = [concept for concept in ours if concept.iri not in rated]
-        contests += [(asked, [concept for concept in ours if concept.iri in rated]), (ours, None)]
+        if asked := [concept for concept in ours if concept.iri not in rated]:
+            contests.append((asked, [concept for concept in ours if concept.iri in rated]))
+        contests.append((ours, None))
     for sides in contests:
         known = by_pair(links)
         found = _undecided(snapshot, *sides, top, threshold, named, progress)
